@@ -1,0 +1,1 @@
+"""Mechanisms for a book on how language models handle numbers."""

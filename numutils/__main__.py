@@ -1,0 +1,5 @@
+import sys
+
+from numutils.cli import main
+
+sys.exit(main())

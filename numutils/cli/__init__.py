@@ -1,0 +1,42 @@
+"""The `numutils` command."""
+
+import argparse
+import importlib
+import os
+import sys
+from collections.abc import Sequence
+
+from numutils.errors import InputError
+
+# Each command is the module `_<name>`, with `add_arguments(parser)` and `main(arguments)`.
+# Only the chosen one is imported, which keeps `numutils --help` instant.
+_COMMANDS = {
+    "run": "execute chapters with papermill",
+    "book": "execute every chapter and render the book",
+}
+
+
+def main(argv: Sequence[str] | None = None) -> int:
+    """Run a command and return its exit status: 2 for bad input, 130 if interrupted."""
+    words = list(sys.argv[1:] if argv is None else argv)
+    parser = argparse.ArgumentParser(prog="numutils", description="Numbers inside language models.")
+    commands = parser.add_subparsers(dest="command", required=True, metavar="COMMAND")
+    for name, summary in _COMMANDS.items():
+        command = commands.add_parser(name, help=summary, description=summary, allow_abbrev=False)
+        if words[:1] == [name]:
+            module = importlib.import_module(f"numutils.cli._{name}")
+            module.add_arguments(command)
+            command.set_defaults(main=module.main)
+    arguments = parser.parse_args(words)
+    try:
+        arguments.main(arguments)
+    except BrokenPipeError:
+        # The reader (`head`, say) has had enough; stop Python complaining as it flushes.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+    except (InputError, OSError) as error:
+        print(f"numutils: {error}", file=sys.stderr)
+        return 2
+    except KeyboardInterrupt:
+        print("numutils: interrupted", file=sys.stderr)
+        return 130
+    return 0
