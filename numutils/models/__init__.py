@@ -1,0 +1,16 @@
+"""From a Hugging Face model to arrays. No other subpackage imports transformers."""
+
+from numutils.models._activations import component_states, layer_states
+from numutils.models._embeddings import embedding_rows, shared_words, word_ids
+from numutils.models._loading import LanguageModel, load_model, load_models
+
+__all__ = [
+    "LanguageModel",
+    "component_states",
+    "embedding_rows",
+    "layer_states",
+    "load_model",
+    "load_models",
+    "shared_words",
+    "word_ids",
+]

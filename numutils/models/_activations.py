@@ -1,0 +1,113 @@
+"""A model's states at the last token of each of many sequences."""
+
+from collections.abc import Callable, Mapping, Sequence
+from typing import Any
+
+import numpy as np
+import torch
+
+from numutils._cache import Arrays, cached
+from numutils._progress import progress
+from numutils.errors import InputError
+from numutils.models._anatomy import COMPONENTS, Site, component_site, layer_site
+from numutils.models._hooks import listening
+from numutils.models._loading import LanguageModel
+from numutils.models._packing import Pack, pack
+
+Sequences = Sequence[Sequence[int]]
+
+# Long enough for efficient matrix products, short enough that attention stays a small cost.
+_ROW_TOKENS = {"cpu": 384, "accelerator": 2048}
+_TOLERANCE = {"float32": 1e-3, "half": 5e-2}
+
+
+def layer_states(
+    model: LanguageModel, sequences: Sequences, layers: Sequence[int] | None = None
+) -> dict[int, np.ndarray]:
+    """For each layer, a float32 array with one row per sequence of token ids."""
+    chosen = model.pick_layers(layers)
+    arrays = _states(model, sequences, {str(layer): (layer,) for layer in chosen}, layer_site)
+    return {layer: arrays[str(layer)] for layer in chosen}
+
+
+def component_states(
+    model: LanguageModel, sequences: Sequences, blocks: Sequence[int] | None = None
+) -> dict[tuple[int, str], np.ndarray]:
+    """The same for each (block, component). Block i turns layer i - 1 into layer i."""
+    places = {
+        f"{block} {component}": (block, component)
+        for block in model.pick_layers(blocks, first=1)
+        for component in COMPONENTS
+    }
+    arrays = _states(model, sequences, places, component_site)
+    return {place: arrays[name] for name, place in places.items()}
+
+
+def _states(
+    model: LanguageModel,
+    sequences: Sequences,
+    places: Mapping[str, tuple[Any, ...]],
+    find_site: Callable[..., Site],
+) -> Arrays:
+    rows = [[int(token) for token in sequence] for sequence in sequences]
+    check_lengths(model, rows)
+
+    def compute() -> Arrays:
+        sites = {name: find_site(model.network, *place) for name, place in places.items()}
+        arrays = _run(model, pack(rows, row_size(model, rows)), sites)
+        if not all(np.isfinite(array).all() for array in arrays.values()):
+            raise InputError(
+                f"{model.label} gives NaN or infinite states in {model.dtype}. "
+                "Set `dtype` to float32 or bfloat16; if it persists, the weights are damaged."
+            )
+        return arrays
+
+    return cached("models", ["states", model._identity, list(places), rows], compute)
+
+
+def check_lengths(model: LanguageModel, sequences: Sequences) -> None:
+    if len(sequences) == 0 or min(map(len, sequences)) == 0:
+        raise InputError("There is no token to read. Give at least one sequence, none empty.")
+    limit = getattr(model.config.get_text_config(), "max_position_embeddings", None)
+    if limit and (longest := max(map(len, sequences))) > limit:
+        raise InputError(
+            f"A text has {longest} tokens, and {model.label} reads at most {limit}. Shorten it."
+        )
+
+
+def row_size(model: LanguageModel, sequences: Sequences) -> int:
+    """How many tokens to pack in a row: 0 if packing would change this model's states."""
+    longest = list(max(sequences, key=len))
+    window = getattr(model.config.get_text_config(), "sliding_window", None)
+    if window and len(longest) > window:
+        return 0
+    size = _ROW_TOKENS["cpu" if model.device == "cpu" else "accelerator"]
+    # Recurrent layers, ALiBi and local attention ignore the mask or the positions, so try it.
+    # The decoy sorts first, which pushes the longest sequence to the far end of a full row.
+    decoy = [0] * min(size, getattr(model.config, "max_position_embeddings", size))
+    trial = [decoy[: max(8, size - len(longest))], longest]
+    sites = {"last": layer_site(model.network, model.n_layers)}
+    plain = _run(model, pack([longest], 0), sites)["last"][0]
+    try:
+        packed = _run(model, pack(trial, size + len(longest)), sites)["last"][1]
+    except (RuntimeError, ValueError, TypeError, IndexError):
+        return 0
+    tolerance = _TOLERANCE.get(model.dtype, _TOLERANCE["half"])
+    return size if np.linalg.norm(packed - plain) <= tolerance * np.linalg.norm(plain) else 0
+
+
+@torch.inference_mode()
+def _run(model: LanguageModel, packs: list[Pack], sites: Mapping[str, Site]) -> Arrays:
+    total = sum(len(row.members) for row in packs)
+    arrays: Arrays = {}
+
+    def keep(name: str, tensor: torch.Tensor) -> None:
+        flat = tensor.reshape(-1, tensor.shape[-1])
+        if name not in arrays:
+            arrays[name] = np.empty((total, flat.shape[1]), np.float32)
+        arrays[name][row.members] = flat[[path[-1] for path in row.paths]].float().cpu().numpy()
+
+    with listening(sites, keep):
+        for row in progress(packs, f"Running {model.label}"):
+            model.network.get_decoder()(**row.inputs(model.device, getattr(torch, model.dtype)))
+    return arrays

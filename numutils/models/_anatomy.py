@@ -1,0 +1,75 @@
+"""Where things are inside a transformer. Only this module knows the architectures apart."""
+
+from collections.abc import Callable
+from typing import Any, NamedTuple
+
+import torch
+
+from numutils.errors import InputError
+
+COMPONENTS = ("input", "query", "key", "value", "attention output", "MLP output", "residual")
+_PROJECTIONS = ("query", "key", "value")
+
+
+class Site(NamedTuple):
+    """A place to listen: a module's input or output, and the part of it that we want."""
+
+    module: torch.nn.Module
+    is_input: bool = False
+    select: Callable[[torch.Tensor], torch.Tensor] = lambda tensor: tensor
+
+
+def blocks(network: Any) -> torch.nn.ModuleList:
+    depth = network.config.get_text_config().num_hidden_layers
+    for module in network.get_decoder().modules():
+        if isinstance(module, torch.nn.ModuleList) and len(module) == depth:
+            return module
+    raise InputError(
+        f"The blocks of a {network.config.model_type} model cannot be found. Choose a model "
+        "that keeps them in one list, as GPT-2 and Llama do."
+    )
+
+
+def layer_site(network: Any, layer: int) -> Site:
+    stack = blocks(network)
+    return Site(stack[layer], is_input=True) if layer < len(stack) else Site(network.get_decoder())
+
+
+def component_site(network: Any, number: int, component: str) -> Site:
+    """A component of block `number`, counted from 1. Queries and keys precede any rotation."""
+    block = blocks(network)[number - 1]
+    if component in ("input", "residual"):
+        return Site(block, is_input=component == "input")
+    if component == "MLP output":
+        return Site(_child(network, block, "mlp", "feed_forward"))
+    attention = _child(network, block, "self_attn", "attention", "attn")
+    if component == "attention output":
+        return Site(attention)
+    return _projection_site(network, attention, _PROJECTIONS.index(component))
+
+
+def _projection_site(network: Any, attention: Any, which: int) -> Site:
+    config = network.config.get_text_config()
+    if config.model_type == "gpt2":
+        return Site(attention.c_attn, select=lambda fused: fused.chunk(3, -1)[which])
+    if config.model_type == "gpt_neox":
+        by_head = (config.num_attention_heads, 3, -1)
+        return Site(
+            attention.query_key_value,
+            select=lambda fused: fused.unflatten(-1, by_head)[..., which, :].flatten(-2),
+        )
+    if config.model_type == "phi3":
+        heads = (config.num_attention_heads, *[config.num_key_value_heads] * 2)
+        widths = [count * attention.head_dim for count in heads]
+        return Site(attention.qkv_proj, select=lambda fused: fused.split(widths, -1)[which])
+    return Site(_child(network, attention, f"{'qkv'[which]}_proj"))
+
+
+def _child(network: Any, parent: Any, *names: str) -> torch.nn.Module:
+    for name in names:
+        if hasattr(parent, name):
+            return getattr(parent, name)
+    raise InputError(
+        f"The blocks of a {network.config.model_type} model have no `{names[0]}`, so their "
+        "components cannot be read. Choose a GPT-2, GPT-NeoX, Phi-3 or Llama-like model."
+    )

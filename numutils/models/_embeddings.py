@@ -1,0 +1,128 @@
+"""Rows of the input embedding, read from that one tensor."""
+
+import json
+import re
+from collections.abc import Iterable, Sequence
+from typing import BinaryIO
+
+import numpy as np
+import torch
+
+from numutils._cache import Arrays, cached
+from numutils._progress import progress
+from numutils.errors import InputError
+from numutils.models._checkpoint import Checkpoint
+from numutils.models._loading import LanguageModel
+from numutils.models._numbers import single_tokens
+
+_EMBEDDING = re.compile(
+    r"(^|\.)(wte|embed_in|embed_tokens|word_embeddings|tok_embeddings|shared|embeddings?)\.weight$"
+)
+_DTYPES = {"F64": torch.float64, "F32": torch.float32, "F16": torch.float16, "BF16": torch.bfloat16}
+_MAX_HEADER_BYTES = 100_000_000  # The limit of the safetensors format.
+_SPAN_BYTES = 16_000_000  # Rows this close together share one read.
+
+
+def embedding_rows(model: LanguageModel, token_ids: Sequence[int]) -> np.ndarray:
+    """The tokens' input embeddings in float32, cached so that they are there offline."""
+    ids = np.asarray(token_ids, dtype=np.int64)
+
+    def compute() -> Arrays:
+        if model._random:
+            rows = model.network.get_input_embeddings().weight[ids].cpu()
+        else:
+            rows = _stored_rows(model._checkpoint, ids)
+        return {"rows": rows.float().numpy()}
+
+    key = ["rows", model._identity if model._random else [model.name, model.revision], ids]
+    return cached("models", key, compute, download=True)["rows"]
+
+
+def word_ids(model: LanguageModel, words: Sequence[str]) -> list[int]:
+    """The one token of each word in running text."""
+    ids = single_tokens(model.tokenizer, words)
+    if None in ids:
+        raise InputError(f"{model.label} has no single token for {words[ids.index(None)]!r}.")
+    return [token for token in ids if token is not None]
+
+
+def shared_words(models: Iterable[LanguageModel], count: int, seed: int = 0) -> list[str]:
+    """A random sample, in random order, of the strings of letters that all models hold whole."""
+    tokenizers = [model.tokenizer for model in models]
+    spelt = (re.fullmatch(r"[Ġ▁]?([A-Za-z]{2,})", piece) for piece in tokenizers[0].get_vocab())
+    words = sorted({match[1] for match in spelt if match})
+    for tokenizer in tokenizers:
+        ids = single_tokens(tokenizer, words) if words else []
+        # An uncased tokenizer gives "The" and "the" one token; keep one spelling of each.
+        by_token = {
+            token: word for word, token in zip(words, ids, strict=True) if token is not None
+        }
+        words = sorted(by_token.values())
+    if len(words) < count:
+        raise InputError(
+            f"The models share only {len(words)} word tokens, and {count} are needed. "
+            "Drop the model with the most unusual vocabulary, or ask for fewer values."
+        )
+    return [words[index] for index in np.random.default_rng(seed).permutation(len(words))[:count]]
+
+
+def _stored_rows(checkpoint: Checkpoint, ids: np.ndarray) -> torch.Tensor:
+    for filename, listed in checkpoint.weight_files().items():
+        if listed is not None and _embedding_name(listed) is None:
+            continue
+        if filename.endswith(".bin"):  # No index into this format, so the file comes whole.
+            tensors = torch.load(checkpoint.fetch(filename), "cpu", weights_only=True)
+            if name := _embedding_name(tensors):
+                _check_ids(checkpoint, ids, len(tensors[name]))
+                return tensors[name][ids]
+        else:
+            with checkpoint.open(filename) as file:
+                if (rows := _safetensors_rows(checkpoint, file, ids)) is not None:
+                    return rows
+    raise InputError(
+        f"No tensor of {checkpoint.name} is named like an input embedding. "
+        "Give a text model saved by transformers."
+    )
+
+
+def _embedding_name(names: Iterable[str]) -> str | None:
+    return min(filter(_EMBEDDING.search, names), key=len, default=None)
+
+
+def _check_ids(checkpoint: Checkpoint, ids: np.ndarray, n_rows: int) -> None:
+    if len(ids) == 0 or ids.min() < 0 or ids.max() >= n_rows:
+        raise InputError(
+            f"{checkpoint.name} has embeddings for tokens 0 to {n_rows - 1}. "
+            "Give at least one id in that range, from the model's own tokenizer."
+        )
+
+
+def _safetensors_rows(
+    checkpoint: Checkpoint, file: BinaryIO, ids: np.ndarray
+) -> torch.Tensor | None:
+    # The safetensors library needs the whole file on disk, so its simple layout is read here.
+    damaged = InputError(f"The weights of {checkpoint.name} are damaged. Fetch or save them again.")
+    header_size = int.from_bytes(file.read(8), "little")
+    try:
+        header = json.loads(file.read(header_size if header_size <= _MAX_HEADER_BYTES else 0))
+    except ValueError:
+        raise damaged from None
+    if (name := _embedding_name(header)) is None:
+        return None
+    entry = header[name]
+    if entry["dtype"] not in _DTYPES:
+        raise InputError(f"{checkpoint.name} has quantised embeddings. Give the original model.")
+    dtype, (n_rows, width) = _DTYPES[entry["dtype"]], entry["shape"]
+    _check_ids(checkpoint, ids, n_rows)
+    row_bytes = width * dtype.itemsize
+    spans = ids * row_bytes // _SPAN_BYTES
+    rows = torch.empty((len(ids), width), dtype=dtype)
+    for span in progress(np.unique(spans), f"Reading {checkpoint.name}"):
+        wanted = ids[spans == span]
+        first, size = int(wanted.min()), int(np.ptp(wanted) + 1) * row_bytes
+        file.seek(8 + header_size + entry["data_offsets"][0] + first * row_bytes)
+        data = bytearray(file.read(size))
+        if len(data) != size:
+            raise damaged
+        rows[spans == span] = torch.frombuffer(data, dtype=dtype).view(-1, width)[wanted - first]
+    return rows
