@@ -1,1 +1,35 @@
 """Paper 2 as a benchmark: expressions, prompts, back ends, grading and regression."""
+
+from numutils.numeracy._ask import ask
+from numutils.numeracy._expressions import OPERATIONS, TIERS, differing_from_f1, expressions
+from numutils.numeracy._grading import grade
+from numutils.numeracy._mixed import MixedFit, fit_mixed
+from numutils.numeracy._paper import paper_table
+from numutils.numeracy._requests import (
+    FORMAT_STRATEGIES,
+    SCRIPT_STRATEGIES,
+    format_requests,
+    identification_requests,
+    script_requests,
+    translation_requests,
+)
+from numutils.numeracy._script_names import names_script
+
+__all__ = [
+    "FORMAT_STRATEGIES",
+    "OPERATIONS",
+    "SCRIPT_STRATEGIES",
+    "TIERS",
+    "MixedFit",
+    "ask",
+    "differing_from_f1",
+    "expressions",
+    "fit_mixed",
+    "format_requests",
+    "grade",
+    "identification_requests",
+    "names_script",
+    "paper_table",
+    "script_requests",
+    "translation_requests",
+]
