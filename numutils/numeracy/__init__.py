@@ -1,6 +1,7 @@
 """Paper 2 as a benchmark: expressions, prompts, back ends, grading and regression."""
 
 from numutils.numeracy._ask import ask
+from numutils.numeracy._corpus import count_corpus
 from numutils.numeracy._expressions import OPERATIONS, TIERS, differing_from_f1, expressions
 from numutils.numeracy._grading import grade
 from numutils.numeracy._mixed import MixedFit, fit_mixed
@@ -22,6 +23,7 @@ __all__ = [
     "TIERS",
     "MixedFit",
     "ask",
+    "count_corpus",
     "differing_from_f1",
     "expressions",
     "fit_mixed",

@@ -1,0 +1,24 @@
+"""Checks on the arguments that select part of the benchmark."""
+
+from collections.abc import Iterable
+from numbers import Integral
+
+from numutils.errors import InputError
+
+
+def choose(kind: str, given: str | Iterable[str], valid: Iterable[str]) -> list[str]:
+    """Return the chosen names, once each and in the order given. One name needs no list."""
+    valid = list(valid)
+    names = list(dict.fromkeys([given] if isinstance(given, str) else given))
+    unknown = [name for name in names if name not in valid]
+    if unknown or not names:
+        problem = f"Unknown {kind} {unknown[0]!r}" if unknown else f"No {kind} was given"
+        raise InputError(f"{problem}. Choose from {', '.join(valid)}.")
+    return names
+
+
+def whole_number(name: str, value: object, lowest: int, highest: int) -> int:
+    """Return `value` if it is an integer in the range, ends included."""
+    if isinstance(value, Integral) and lowest <= int(value) <= highest:
+        return int(value)
+    raise InputError(f"{name} must be a whole number from {lowest} to {highest:,}, not {value!r}.")
