@@ -43,6 +43,8 @@ _NOT_TEXT = {
 }
 _JSON = json.JSONDecoder(parse_float=Decimal)  # floats would lose digits
 _JSON_START = re.compile(r'\s*(\{\s*("|\}|$)|\[\s*([{"\]]|$))')
+_JSON_RECORD = re.compile(r'\s*(\[\s*)?\{\s*"[^"\n]*"\s*:')
+_RECORD_SUFFIXES = (".json", ".jsonl", ".ndjson", ".csv", ".tsv")
 
 _FORMULA = re.compile(r"'*(?:[\t\r]|\s*[-+=@－＋＝＠])")
 _NEGATIVE_NUMBER = re.compile(r"-\d+(?:[.,'\u2009]\d+)*")
@@ -145,12 +147,12 @@ def _byte_encoding(sample: bytes, path: FilePath) -> str:
 
 def read_lines(path: FilePath) -> Lines:
     """Stream (line number, text without its line ending), blank lines included."""
-    return _intact(_split_lines(path), path)
+    return _intact(_split_lines(read_blocks(path), path), path)
 
 
-def _split_lines(path: FilePath) -> Lines:
+def _split_lines(blocks: Iterable[str], path: FilePath) -> Lines:
     number, unfinished = 0, ""
-    for block in read_blocks(path):
+    for block in blocks:
         lines = block.split("\n")
         lines[0] = unfinished + lines[0]
         if len(lines[0]) > MAX_LINE:
@@ -193,15 +195,46 @@ def read_records(
     that does not parse is an error, which goes to `on_broken_line` if that is given.
     """
     required = [(names,) if isinstance(names, str) else names for names in columns]
-    lines: Lines = itertools.dropwhile(lambda line: not line[1].strip(), _split_lines(path))
+    return _records(_split_lines(read_blocks(path), path), required, path, on_broken_line)
+
+
+def read_documents(path: FilePath, column: tuple[str, ...]) -> Iterator[str]:
+    """Stream a corpus in pieces: all of a text file, or one column of JSON, CSV or TSV.
+
+    Pieces of a text file end anywhere, so its lines may be of any length, and damaged bytes in
+    it are let through. Each record's text ends with a line feed.
+    """
+    blocks = read_blocks(path)
+    head = next((block for block in blocks if block.strip()), "")
+    blocks = itertools.chain([head], blocks)
+    suffix = Path(os.fspath(path).lower().removesuffix(".gz")).suffix
+    if suffix not in _RECORD_SUFFIXES and not _JSON_RECORD.match(head):
+        yield from blocks
+    elif head:
+        for number, record in _records(_split_lines(blocks, path), [column], path, None):
+            text = record[column[0]]
+            if not isinstance(text, str | None):
+                raise _bad(path, number, f"the {_describe([column])} must hold text")
+            yield f"{text or ''}\n"
+
+
+def _records(
+    lines: Lines,
+    required: list[tuple[str, ...]],
+    path: FilePath,
+    on_broken_line: Callable[[InputError], None] | None,
+) -> Records:
+    lines = itertools.dropwhile(lambda line: not line[1].strip(), lines)
     first = next(lines, None)
     if first is None:
         raise InputError(f"{path} is empty; it needs {_describe(required)}")
-    lines = itertools.chain([first], lines)
+    second = list(itertools.islice(lines, 1))
+    lines = itertools.chain([first], second, lines)
     start = first[1].strip()
+    indented_object = start == "{" and not any(line.startswith("{") for _, line in second)
     if not _JSON_START.match(start):
         records = _table(_intact(lines, path), required, path)
-    elif start == "{" or start.startswith("["):
+    elif indented_object or start.startswith("["):
         records = _objects(_json_document(_intact(lines, path), path), required, path)
     else:
         records = _objects(_json_lines(lines, path, on_broken_line), required, path)

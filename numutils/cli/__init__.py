@@ -13,6 +13,9 @@ from numutils.errors import InputError
 _COMMANDS = {
     "run": "execute chapters with papermill",
     "book": "execute every chapter and render the book",
+    "dataset": "export the items, prompts and answers of the scripts and formats benchmark",
+    "score": "grade saved replies, without a model",
+    "corpus": "count numeral scripts and formats in text files",
 }
 
 
