@@ -2,12 +2,14 @@
 
 from numutils.models._activations import component_states, layer_states
 from numutils.models._embeddings import embedding_rows, shared_words, word_ids
+from numutils.models._generation import generate
 from numutils.models._loading import LanguageModel, load_model, load_models
 
 __all__ = [
     "LanguageModel",
     "component_states",
     "embedding_rows",
+    "generate",
     "layer_states",
     "load_model",
     "load_models",
