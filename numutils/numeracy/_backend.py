@@ -1,0 +1,44 @@
+"""What a local model and an endpoint have in common."""
+
+import hashlib
+import json
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field
+from typing import Any, Protocol
+
+
+@dataclass(frozen=True)
+class Request:
+    """A chat, and the text that the reply starts with."""
+
+    prompt: list[dict[str, str]]
+    prefill: str
+
+
+@dataclass(frozen=True)
+class Reply:
+    """What came back. `text` is None if the request failed, and `error` then says why."""
+
+    text: str | None
+    finish_reason: str | None = None
+    error: str | None = None
+    # Settings that the server refused, with what was used instead (None: its own default).
+    changed: dict[str, Any] = field(default_factory=dict)
+
+
+Deliver = Callable[[int, Reply], None]
+
+
+class Backend(Protocol):
+    """Something that answers requests. `name` and `settings` identify its replies in a log."""
+
+    name: str
+    settings: dict[str, Any]
+
+    def answer(self, requests: Sequence[Request], deliver: Deliver) -> None:
+        """Call `deliver` with a request's position and its reply, as soon as each is known."""
+
+
+def digest(*parts: Any) -> str:
+    """A stable name for JSON values. Changing it would orphan replies that were paid for."""
+    return hashlib.sha256(json.dumps(parts, sort_keys=True).encode()).hexdigest()[:32]

@@ -1,0 +1,416 @@
+"""`ask` against a scripted server on loopback."""
+
+import io
+import json
+import os
+import signal
+import socket
+import subprocess
+import sys
+import threading
+import time
+import traceback
+from collections import Counter
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+
+import mock_endpoint
+import pandas as pd
+import pytest
+from mock_endpoint import MockEndpoint, completion, doubled, error, number_in, sums
+
+from numutils.errors import InputError
+from numutils.numeracy import ask
+from numutils.numeracy._endpoint import key_variables
+
+KEY = "sk-made-up-for-this-test"
+PATIENCE = 120  # seconds; only a broken test waits this long
+
+
+@pytest.fixture
+def server(monkeypatch):
+    for name in ("OPENAI_API_KEY", "NUMUTILS_API_KEY"):
+        monkeypatch.delenv(name, raising=False)
+    monkeypatch.setenv("no_proxy", "127.0.0.1")
+    with MockEndpoint() as endpoint:
+        yield endpoint
+
+
+@pytest.fixture
+def log(tmp_path):
+    return tmp_path / "replies.jsonl"
+
+
+@pytest.fixture
+def run(server, log):
+    def run(requests, **options):
+        frame = sums(requests) if isinstance(requests, int) else requests
+        return ask(frame, "m", **{"endpoint": server.url, "log": log, **options})
+
+    return run
+
+
+def records(log):
+    return [json.loads(line) for line in log.read_text("utf-8").splitlines()]
+
+
+def all_right(table):
+    return list(table.reply) == list("Answer: " + table.expected)
+
+
+def test_rows_come_back_in_order_and_are_logged_with_prompt_and_settings(run, server, log):
+    requests = sums(12).set_axis(list("aabbccddeeff"))
+    table = run(requests, temperature=0.7, max_new_tokens=50)
+    pd.testing.assert_frame_equal(table[requests.columns], requests)
+    assert all_right(table)
+    assert set(zip(table.model, table.status, table.finish_reason, strict=True)) == {
+        ("m", "ok", "stop")
+    }
+    record = next(each for each in records(log) if each["index"] == 3)
+    assert record | {"key": "", "request": ""} == {
+        "version": 1,
+        "key": "",
+        "request": "",
+        "status": "ok",
+        "reply": "Answer: 6",
+        "finish_reason": "stop",
+        "error": None,
+        "prompt": [{"role": "user", "content": "3"}],
+        "prefill": "",
+        "model": "m",
+        "settings": {
+            "endpoint": server.url,
+            "temperature": 0.7,
+            "seed": 0,
+            "max_new_tokens": 50,
+            "prefill": "not sent",
+        },
+        "index": 3,
+        "system": "F1",
+        "expected": "6",
+        "places": None,
+        "any_format": False,
+    }
+    assert {(body["temperature"], body["max_tokens"]) for body in server.bodies} == {(0.7, 50)}
+    assert len({body["seed"] for body in server.bodies}) == 12
+
+
+def test_nothing_is_paid_for_twice_even_without_the_cache(run, server, log, monkeypatch):
+    first = run(5)
+    before = log.read_bytes()
+    monkeypatch.setenv("NUMUTILS_NO_CACHE", "1")
+    pd.testing.assert_frame_equal(run(5, max_requests=0, endpoint=server.url + "/"), first)
+    assert log.read_bytes() == before
+    assert all_right(run(8, max_requests=3))
+    assert sorted(server.asked) == list(range(8))
+
+
+@pytest.mark.parametrize("change", [{"temperature": 1}, {"seed": 1}, {"max_new_tokens": 9}])
+def test_other_settings_are_other_requests(run, server, change):
+    run(1)
+    run(1, **change)
+    assert server.asked == [0, 0]
+
+
+def test_items_that_share_a_prompt_share_a_request_but_not_a_line(run, server, log):
+    run(pd.concat([sums(1), sums(1).assign(system="F6")]))
+    run(sums(1).assign(system="F2"))
+    assert server.asked == [0]
+    assert [each["system"] for each in records(log)] == ["F1", "F6", "F2"]
+    assert len({each["key"] for each in records(log)}) == 3
+
+
+def test_the_default_log_is_in_the_cache(run, private_cache):
+    path = Path(run(2, log=None).attrs["log"])
+    assert path.parent == (private_cache / "replies").resolve()
+    assert len(records(path)) == 2
+
+
+def test_a_prefill_is_neither_sent_nor_credited_to_the_model(run, server, log):
+    server.respond = lambda body: completion("0")
+    assert list(run(sums(1).assign(prefill="Answer:")).reply) == ["0"]
+    assert server.bodies[0]["messages"] == [{"role": "user", "content": "0"}]
+    assert records(log)[0]["prefill"] == ""
+
+
+def test_the_count_is_shown_first_and_the_cap_sends_nothing(run, server, capsys):
+    with pytest.raises(InputError, match="needs 7 new requests, and the cap is 6"):
+        run(7, max_requests=6)
+    assert server.asked == []
+    capsys.readouterr()
+    shown = []
+    server.respond = lambda body: shown.append(capsys.readouterr().err) or doubled(body)
+    run(7, max_requests=7, concurrency=1)
+    assert shown[0].startswith("7 requests to m")
+
+
+def test_concurrency_is_used_and_bounded(run, server):
+    together, active, peaks = threading.Barrier(3, timeout=PATIENCE), set(), []
+
+    def respond(body):
+        active.add(number_in(body))
+        peaks.append(len(active))
+        together.wait()
+        time.sleep(0.05)  # time for a fourth to arrive, if there is one
+        active.remove(number_in(body))
+        return doubled(body)
+
+    server.respond = respond
+    assert all_right(run(12, concurrency=3))
+    assert max(peaks) == 3
+
+
+def test_retry_after_is_obeyed(run, server):
+    arrivals = []
+
+    def respond(body):
+        arrivals.append(time.monotonic())
+        return error(429, headers={"Retry-After": "1"}) if len(arrivals) == 1 else doubled(body)
+
+    server.respond = respond
+    assert all_right(run(1))
+    assert arrivals[1] - arrivals[0] >= 1  # The client's own first delay is at most half of this.
+
+
+@pytest.mark.parametrize("status", [500, 502, 503])
+def test_a_passing_server_error_is_retried(run, server, status):
+    server.respond = lambda body: error(status) if len(server.bodies) < 3 else doubled(body)
+    assert all_right(run(1))
+    assert server.asked == [0, 0, 0]
+
+
+@pytest.mark.parametrize(
+    "failure",
+    [
+        error(429),
+        error(500),
+        error(400, "The prompt was filtered"),
+        (200, "<html>Sign in</html>", {}),
+        (200, {"choices": []}, {}),
+        (200, {"error": "overloaded"}, {}),
+        completion(7),
+        completion("Answer: 1", "error"),
+    ],
+)
+def test_a_failure_is_missing_data_and_is_retried_next_time(run, server, log, capsys, failure):
+    server.respond = lambda body: failure if number_in(body) == 1 else doubled(body)
+    table = run(3, retries=1)
+    assert list(table.status) == ["ok", "failed", "ok"]
+    assert list(table.reply.isna()) == [False, True, False]
+    assert "1 of 3 requests to m have no reply" in capsys.readouterr().err
+    (failed,) = [each for each in records(log) if each["status"] == "failed"]
+    assert failed["reply"] is None
+    assert failed["error"]
+
+    server.respond = doubled
+    server.bodies.clear()
+    assert all_right(run(3))
+    assert server.asked == [1]
+
+
+def test_the_score_command_grades_a_resumed_log_once_a_row(run, server, log):
+    server.respond = lambda body: error(500) if number_in(body) else doubled(body)
+    run(3, retries=0)
+    server.respond = lambda body: error(500) if number_in(body) == 2 else completion("Answer: 9")
+    run(3, retries=0)
+    output = subprocess.check_output([sys.executable, "-m", "numutils", "score", log])
+    scored = pd.read_csv(io.BytesIO(output)).sort_values("index")
+    assert list(scored.status) == ["ok", "ok", "failed"]
+    assert list(scored.outcome[:2]) == ["correct", "arithmetic_error"]
+    assert scored.outcome.iloc[2] not in ("correct", "arithmetic_error", "no_output")
+
+
+def test_a_time_out_is_retried_and_then_reported(run, server):
+    server.respond = lambda body: server.released.wait(PATIENCE) and doubled(body)
+    with pytest.raises(InputError, match="timeout of 0.3 s"):
+        run(1, timeout=0.3, retries=1)
+    assert server.asked == [0, 0]
+
+
+def test_a_server_that_only_fails_is_given_up_on(run, server):
+    server.respond = lambda body: error(500, "out of memory")
+    with pytest.raises(InputError, match="100 of 100 requests.*out of memory"):
+        run(100, retries=0, concurrency=1)
+    assert len(server.asked) == 20
+
+
+def test_hopeless_requests_do_not_hold_up_the_rest(run, server):
+    server.respond = lambda body: error(400) if 1 <= number_in(body) <= 20 else doubled(body)
+    assert Counter(run(25, concurrency=1).status) == {"ok": 1, "failed": 24}
+    assert Counter(run(25, concurrency=1).status) == {"ok": 5, "failed": 20}
+
+
+@pytest.mark.parametrize(
+    ("content", "reason", "reply"),
+    [
+        (None, "length", ""),
+        ("<think>Let me", "length", "<think>Let me"),
+        ([{"type": "thinking"}, {"type": "text", "text": "४२"}], "stop", "४२"),
+        ("4\u20282\ud800", "stop", "4\u20282?"),
+    ],
+)
+def test_odd_content_is_still_a_reply(run, server, log, content, reason, reply):
+    server.respond = lambda body: completion(content, reason)
+    row = run(1).iloc[0]
+    assert (row.status, row.reply, row.finish_reason) == ("ok", reply, reason)
+    assert records(log)[0]["reply"] == reply
+
+
+def test_rejected_arguments_are_replaced_or_dropped_and_recorded(run, server, log, capsys):
+    def respond(body):
+        if "max_tokens" in body:
+            advice = "Unsupported parameter: 'max_tokens'. Use 'max_completion_tokens' instead."
+            return error(400, advice, "max_tokens")
+        if "temperature" in body:
+            return error(400, "Unsupported value: only the default (1) works.", "temperature")
+        if "seed" in body:
+            return 400, [{"error": {"message": 'Unknown name "seed": Cannot find field.'}}], {}
+        return doubled(body)
+
+    server.respond = respond
+    assert all_right(run(10, max_new_tokens=77, concurrency=2))
+    assert server.bodies[-1]["max_completion_tokens"] == 77
+    assert len(server.bodies) <= 10 + 2 * 3
+    assert {each["settings"]["temperature"] for each in records(log)} == {None}
+    assert capsys.readouterr().err.count("refuses `temperature`") == 1
+    assert all_right(run(10, max_new_tokens=77, max_requests=0))
+
+
+@pytest.mark.parametrize("message", ["temperature: range is 0 to 1", "max_tokens is too large"])
+def test_a_value_out_of_range_is_reported_and_not_dropped(run, server, message):
+    server.respond = lambda body: error(400, message)
+    with pytest.raises(InputError, match=message):
+        run(1, temperature=1.5)
+    assert len(server.bodies) == 1
+
+
+def test_a_refusal_that_never_ends_is_not_retried_for_ever(run, server):
+    server.respond = lambda body: error(400, "Unsupported: seed")
+    with pytest.raises(InputError, match="Unsupported: seed"):
+        run(1)
+    assert len(server.bodies) == 2
+
+
+def test_a_wrong_path_stops_the_run_at_once(run, server):
+    with pytest.raises(InputError, match="usually ends in /v1"):
+        run(50, endpoint=server.url.removesuffix("/v1"), concurrency=1)
+    assert len(server.bodies) == 1
+
+
+def test_a_server_that_is_not_running_is_named(run):
+    with socket.socket() as ours:  # bound, so the port stays ours, but not listening
+        ours.bind(("127.0.0.1", 0))
+        with pytest.raises(InputError, match="Cannot connect"):
+            run(50, endpoint=f"http://127.0.0.1:{ours.getsockname()[1]}/v1", retries=0)
+
+
+def test_the_key_reaches_the_server_and_nothing_else(run, server, monkeypatch, tmp_path, capsys):
+    monkeypatch.setenv("MY_KEY", KEY + "\n")
+    responses = [completion(f"You sent {KEY}"), error(500, f"Bad {KEY}"), (200, KEY, {})]
+    server.respond = lambda body: responses[number_in(body)]
+    table = run(3, api_key_variable="MY_KEY", retries=0)
+    assert set(server.authorizations) == {f"Bearer {KEY}"}
+
+    server.respond = lambda body: error(401, f"Incorrect key {KEY}")
+    with pytest.raises(InputError, match="MY_KEY") as caught:
+        run(3, api_key_variable="MY_KEY")
+    files = [path.read_text("utf-8") for path in tmp_path.rglob("*") if path.is_file()]
+    seen = [*files, *capsys.readouterr(), table.to_csv(), *traceback.format_exception(caught.value)]
+    assert "You sent [key]" in "".join(files)
+    assert KEY not in "".join(seen)
+
+
+def test_a_key_in_the_wrong_place_is_refused_without_being_shown(run, server, log, monkeypatch):
+    monkeypatch.setenv("MY_KEY", f"{KEY}\nsecond line")
+    for options in (
+        {"api_key_variable": KEY},
+        {"api_key_variable": "MY_KEY"},
+        {"endpoint": f"{server.url}?key={KEY}"},
+        {"endpoint": server.url.replace("//", f"//me:{KEY}@")},
+    ):
+        with pytest.raises(InputError) as caught:
+            run(1, **options)
+        assert KEY not in str(caught.value)
+    assert server.bodies == []
+
+
+def test_default_key_variables(run, server, monkeypatch):
+    monkeypatch.setenv("OPENAI_API_KEY", "second")
+    run(1)
+    monkeypatch.setenv("NUMUTILS_API_KEY", "first")
+    run(2)
+    assert server.authorizations == ["Bearer second", "Bearer first"]
+    # Only a string is examined here: no client exists.
+    assert key_variables("https://llm.invalid/v1") == ["NUMUTILS_API_KEY"]
+
+
+@pytest.mark.parametrize(
+    "options",
+    [
+        {"temperature": "0.7"},
+        {"temperature": float("nan")},
+        {"concurrency": 0},
+        {"max_requests": None},
+        {"max_new_tokens": 0},
+        {"seed": 1.5},
+    ],
+)
+def test_a_bad_setting_is_named(run, options):
+    with pytest.raises(InputError, match=next(iter(options))):
+        run(1, **options)
+
+
+def test_bad_requests_urls_and_logs_are_refused_before_anything_is_sent(run, server, tmp_path):
+    with pytest.raises(InputError, match="`prompt` column"):
+        run(sums(1).drop(columns="prompt"))
+    with pytest.raises(InputError, match="Row 1"):
+        run(pd.DataFrame({"prompt": ["1", [{"role": "user"}]]}))
+    with pytest.raises(InputError, match="must be a base URL"):
+        run(1, endpoint=server.url.removeprefix("http://"))
+    (tmp_path / "file").touch()
+    with pytest.raises(InputError, match="Cannot write the log"):
+        run(1, log=tmp_path / "file" / "log.jsonl")
+    assert server.bodies == []
+
+
+def test_no_requests_give_an_empty_table(run):
+    assert list(run(0).columns[-4:]) == ["model", "reply", "status", "finish_reason"]
+
+
+def test_two_runs_on_one_log_pay_once(run, server, log):
+    with ThreadPoolExecutor(2) as pool:
+        assert all(map(all_right, pool.map(run, [30, 30])))
+    assert sorted(server.asked) == sorted(each["index"] for each in records(log)) == [*range(30)]
+
+
+@pytest.mark.skipif(os.name != "posix", reason="uses POSIX signals")
+@pytest.mark.parametrize(("how", "repeated"), [("SIGKILL", 3), ("SIGINT", 0)])
+def test_a_killed_run_repeats_only_what_was_in_flight(run, server, log, how, repeated):
+    hanging = threading.Semaphore(0)
+
+    def respond(body):
+        if number_in(body) >= 10:
+            hanging.release()
+            server.released.wait(PATIENCE)
+        return doubled(body)
+
+    server.respond = respond
+    code = (
+        "import signal, sys; from mock_endpoint import sums; from numutils.numeracy import ask\n"
+        "signal.signal(signal.SIGINT, signal.default_int_handler)\n"
+        "ask(sums(200), 'm', endpoint=sys.argv[1], log=sys.argv[2], concurrency=3)"
+    )
+    environment = os.environ | {"PYTHONPATH": str(Path(mock_endpoint.__file__).parent)}
+    child = subprocess.Popen([sys.executable, "-c", code, server.url, log], env=environment)
+    try:
+        assert all(hanging.acquire(timeout=PATIENCE) for _ in range(3))
+        assert len(records(log)) == 10
+        child.send_signal(getattr(signal, how))
+        server.released.set()
+        assert child.wait(PATIENCE) != 0
+    finally:
+        child.kill()
+    assert len(server.asked) < 200
+    assert all_right(run(200))
+    assert len(server.asked) == 200 + repeated
+    assert sorted(each["index"] for each in records(log)) == list(range(200))
