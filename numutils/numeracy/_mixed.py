@@ -81,15 +81,14 @@ def fit_mixed(frame: pd.DataFrame, formula: str) -> MixedFit:
 
 def _maximise(design: Design) -> tuple[np.ndarray, np.ndarray, dict[str, float], float]:
     """Return the coefficients, their standard errors, the SDs and the log-likelihood."""
-    import numpy as np
 
     scale = design.matrix.abs().max().to_numpy()
     matrix = design.matrix.to_numpy() / scale
     groups = design.groups
     model = _fit(design.response, matrix, groups)
     random_sd = dict.fromkeys(groups, 0.0)
-    # A variance of zero lies on the boundary, where the Hessian is singular. The same model
-    # without that term has the same likelihood and proper standard errors.
+    # A variance of zero lies on the boundary, which the optimiser only approaches. The same
+    # model without that term has the same likelihood and a proper maximum.
     while (at_zero := _sds(model, groups) < _ZERO_SD).any():
         groups = groups.loc[:, ~at_zero]
         model = _fit(design.response, matrix, groups)
@@ -101,10 +100,9 @@ def _maximise(design: Design) -> tuple[np.ndarray, np.ndarray, dict[str, float],
                 f"the SD of {name} ran past {_MAX_SD:g}, as it does when nearly all its levels "
                 "are all wrong or all right"
             )
-    estimate, se = model.get_coef(std_err=True, format_pandas=False)
-    if not (np.isfinite(estimate).all() and np.isfinite(se).all() and (se > 0).all()):
-        raise _NotConvergedError("the likelihood is too flat to give standard errors")
+    estimate = model.get_coef(format_pandas=False)
     log_likelihood = -float(model.get_current_neg_log_likelihood())
+    se = _standard_errors(model, matrix, groups, estimate)
     _check_maximum(model, design.response, matrix, estimate, se)
     return estimate / scale, se / scale, random_sd, log_likelihood
 
@@ -112,7 +110,7 @@ def _maximise(design: Design) -> tuple[np.ndarray, np.ndarray, dict[str, float],
 def _fit(response: np.ndarray, matrix: np.ndarray, groups: pd.DataFrame) -> Any:
     import gpboost
 
-    # With its default solver and tolerance, GPBoost stops early and gives no standard errors.
+    # With its default solver and tolerance, GPBoost stops early.
     try:
         model = gpboost.GPModel(
             likelihood="bernoulli_logit",
@@ -129,6 +127,38 @@ def _sds(model: Any, groups: pd.DataFrame) -> np.ndarray:
     import numpy as np
 
     return np.sqrt(model.get_cov_pars(format_pandas=False)) if groups.shape[1] else np.empty(0)
+
+
+def _standard_errors(
+    model: Any, matrix: np.ndarray, groups: pd.DataFrame, estimate: np.ndarray
+) -> np.ndarray:
+    """From the information matrix with the SDs held fixed, in closed form as in lme4.
+
+    GPBoost's own come from finite differences, and are off in the third decimal on large tables.
+    """
+    import numpy as np
+    from scipy import sparse
+    from scipy.sparse.linalg import splu
+    from scipy.special import expit
+
+    log_odds = matrix @ estimate
+    if groups.shape[1]:
+        log_odds += np.asarray(model.predict_training_data_random_effects()).sum(axis=1)
+    weights = (expit(log_odds) * expit(-log_odds))[:, None]
+    information = matrix.T @ (weights * matrix)
+    if groups.shape[1]:
+        # One indicator column for each level, scaled so that every effect has unit variance.
+        blocks = [
+            sd * sparse.eye_array(codes.max() + 1, format="csr")[codes]
+            for sd, codes in zip(_sds(model, groups), groups.to_numpy().T, strict=True)
+        ]
+        levels = sparse.hstack(blocks)
+        precision = levels.T @ levels.multiply(weights) + sparse.eye_array(levels.shape[1])
+        cross = levels.T @ (weights * matrix)
+        information -= cross.T @ splu(precision.tocsc()).solve(cross)
+    if not (np.isfinite(information).all() and np.linalg.cond(information) < 1e14):
+        raise _NotConvergedError("the likelihood is too flat to give standard errors")
+    return np.sqrt(np.diag(np.linalg.inv(information)))
 
 
 def _check_maximum(
