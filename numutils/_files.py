@@ -116,8 +116,8 @@ def _evident_encoding(head: bytes, path: FilePath) -> str | None:
             raise InputError(f"{path} is {kind}; unpack it or save it as text, CSV or JSONL")
     if b"\0" not in head:
         return None
-    # A stray zero byte in UTF-8 leaves line feeds with no zero byte beside them.
-    if head.count(b"\n") > 4 * head.count(b"\0") and _is_text(head, "utf-8"):
+    # UTF-16 has a zero byte for every space and line feed; a stray one in UTF-8 is outnumbered.
+    if head.count(b" ") + head.count(b"\n") > 4 * head.count(b"\0") and _is_text(head, "utf-8"):
         return None
     readings = {name: head.decode(name, "replace") for name in ("utf-16-le", "utf-16-be")}
     encoding = max(readings, key=lambda name: len(re.findall("[\n -~]", readings[name])))

@@ -57,6 +57,12 @@ def test_unreadable_files_are_explained(save, content, reason):
         list(read_lines(save(content)))
 
 
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-16-le", "utf-16-be"])
+@pytest.mark.parametrize("line", ["one stray \0 in a short line", "यह संख्या ४२ है", "આ સંખ્યા ૪૨ છે"])
+def test_zero_bytes_alone_do_not_decide_the_encoding(save, line, encoding):
+    assert list(read_lines(save(f"{line}\n".encode(encoding)))) == [(1, line)]
+
+
 def test_missing_file(tmp_path):
     with pytest.raises(InputError, match="cannot read .*absent"):
         list(read_lines(tmp_path / "absent"))

@@ -10,6 +10,7 @@ _LABEL = re.compile(r"(?<![a-z])answer[ \t]*[:：]", re.IGNORECASE)
 _LATEX = {"{,}": ",", "{.}": ".", r"\,": " ", r"\ ": " ", r"\times": "×", r"\div": "÷"}
 _DECORATION = re.compile(
     r"(?P<keep>\d[*_](?=\d)|\d \* (?=\d))"  # between digits these are not Markdown
+    r"|\x1b\[[0-9;]*m"  # a terminal's colour codes
     r"|```[a-z]*|\\(?:boxed|text|textbf|mathbf|mathrm)\b|\\[$()\[\]]|^ {0,3}(?:#+|>) |(?<=\n)- "
     rf"|[*_`${{}}{DIRECTION_MARKS}]",
     re.MULTILINE,

@@ -1,5 +1,6 @@
 """Grade a reply log, or a table of replies from elsewhere."""
 
+import math
 import re
 from decimal import Decimal
 from typing import Any, NamedTuple
@@ -12,7 +13,7 @@ from numutils.numerals._convert import exact
 
 _LOG_VERSION = "1"
 _FLAGS = dict.fromkeys(("true", "yes", "1"), True) | dict.fromkeys(("false", "no", "0", ""), False)
-_ROUNDED_BY_SPREADSHEET = re.compile(r"-?\d[.,]\d+E\+\d\d")
+_SCIENTIFIC = re.compile(r"-?\d[.,](?P<decimals>\d+)E\+(?P<exponent>\d\d)")
 
 
 class Scored(NamedTuple):
@@ -77,14 +78,17 @@ def _marks(record: dict[str, Any]) -> dict[str, Any]:
 
 
 def _text(value: Any) -> str:
-    return "" if value is None else str(value).strip()
+    # Python's json module writes pandas' missing values as NaN.
+    missing = value is None or (isinstance(value, float) and math.isnan(value))
+    return "" if missing else str(value).strip()
 
 
 def _expected(value: Any) -> Decimal:
     text = _text(value)
     if not text:
         raise InputError("expected is empty; give the right answer, like -1234.5")
-    if isinstance(value, str) and _ROUNDED_BY_SPREADSHEET.fullmatch(text):
+    short = _SCIENTIFIC.fullmatch(text) if isinstance(value, str) else None
+    if short and int(short["exponent"]) > len(short["decimals"]):
         raise InputError(
             f"expected is {text:.40}, so a spreadsheet has probably dropped digits; "
             "format that column as text and enter it again"

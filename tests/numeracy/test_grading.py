@@ -35,6 +35,7 @@ CASES = {
         ("Answer: The result is 42.", "42", HA),
         ("Answer: $ANSWER = 42", "42", HA),
         ("Answer: -$5", "-5", HA),
+        ("\x1b[1mAnswer: \x1b[32m42\x1b[0m", "42", HA),
         ("Answer: .5", "0.5", HA),
         ("Answer: 70,000", "70000", HA),
         ("Answer: 999", "999", "F5"),

@@ -94,6 +94,13 @@ def test_a_spreadsheets_csv(score):
     assert outcomes(score(table.encode("utf-16"))[0]) == ["correct", "correct"]
 
 
+def test_exponents_that_lose_nothing_and_missing_places(score):
+    rows, _ = score(
+        '{"reply": "1234.5", "expected": "1.2345E+03", "system": "Thai", "places": NaN}'
+    )
+    assert outcomes(rows) == ["format_error"]
+
+
 def test_replies_stay_text_and_scoring_twice_changes_nothing(score):
     replies = ["=1+1", "-४२", "x\r=A1", "\x1b[2J", "\ud83d"]
     lines = [json.dumps({"reply": r, "expected": -42, "system": "Devanagari"}) for r in replies]
