@@ -62,7 +62,7 @@ def expressions(
     | `paper` | 4 to 8 digits, integer or decimal | 336 |
     | `tiny` | sums and products of single digits, and their inverses | 20 an operation |
     | `short` | two-digit sums, two digits times one, and their inverses | 20 an operation |
-    | `long` | long but round, such as 1,250,000 + 3,400 | 20 an operation |
+    | `long` | round, as in 190,000.2 + 210,000 or 7,200,000 − 4,900,000 | 20 an operation |
 
     A smaller `n` gives the first rows of a larger one, so logged replies stay useful. The columns
     are tier, index, operation, left, right, places, expected and total_digits.
@@ -126,13 +126,12 @@ def _reserved(tier: str, operation: str) -> tuple[Item, ...]:
 def _stream(tier: str, operation: str, seed: str, avoid: Iterable[Item]) -> Iterator[Item]:
     generator = random.Random(f"{tier} {operation} {seed}")
     reserved = {item.key for item in avoid}
+    draw = _draw_paper if tier == "paper" else functools.partial(_draw_easy, tier)
     seen: set[Item] = set()
     misses = 0
     while misses < _PATIENCE:
         misses += 1
-        item = _draw_paper(operation, generator) if tier == "paper" else None
-        if tier != "paper":
-            item = _draw_easy(tier, operation, generator)
+        item = draw(operation, generator)
         if item and item not in seen and item.key not in reserved:
             misses = 0
             seen.add(item)
@@ -158,7 +157,7 @@ def _paper_operand(generator: random.Random) -> Decimal:
     return Decimal(f"{number}e-{decimals}")
 
 
-def _draw_easy(tier: str, operation: str, generator: random.Random) -> Item | None:
+def _draw_easy(tier: str, operation: str, generator: random.Random) -> Item:
     additive = operation in ("addition", "subtraction")
     between = generator.randint
     if tier == "tiny":
@@ -166,14 +165,17 @@ def _draw_easy(tier: str, operation: str, generator: random.Random) -> Item | No
         left, right = between(lowest, 9), between(lowest, 9)
     elif tier == "short":
         left, right = between(10, 99), (between(10, 99) if additive else between(2, 9))
-    elif additive:
-        left, right = between(10, 499) * 10_000, between(11, 99) * 100
+    elif operation == "addition":
+        # Only a decimal marker tells F3 from F4. Small models manage one in a sum, not elsewhere.
+        decimal = between(11, 49) * 10_000 + Decimal(between(1, 9)) / 10
+        return solve(operation, decimal, Decimal(between(11, 49) * 10_000), 3)
     else:
-        left, right = between(10, 499) * 10_000, between(2, 9)
+        # Seven digits need two separators, so neither can be taken for a decimal marker.
+        left = between(11, 49) * 100_000
+        right = between(11, 49) * 100_000 if additive else between(2, 9)
     # Undoing a sum or a product keeps the answer whole, and the work as easy.
     left = {"subtraction": left + right, "division": left * right}.get(operation, left)
-    item = solve(operation, Decimal(left), Decimal(right), 0)
-    return item if tier != "long" or _has_one_reading(item) else None
+    return solve(operation, Decimal(left), Decimal(right), 0)
 
 
 def solve(operation: str, left: Decimal, right: Decimal, places: int) -> Item:

@@ -26,7 +26,8 @@ def paper_table(name: str) -> "pd.DataFrame":
     import pandas as pd
     import yaml
 
-    tables = yaml.safe_load((files("numutils") / "data" / "paper2.yml").read_text("utf-8"))["tables"]
+    text = (files("numutils") / "data" / "paper2.yml").read_text("utf-8")
+    tables = yaml.safe_load(text)["tables"]
     choose("table", [name], tables)
     table = tables[name]
     frame = pd.DataFrame(table["rows"], columns=table["columns"])
