@@ -4,9 +4,11 @@ from numutils.models._activations import component_states, layer_states
 from numutils.models._embeddings import embedding_rows, shared_words, word_ids
 from numutils.models._generation import generate
 from numutils.models._loading import LanguageModel, load_model, load_models
+from numutils.models._replay import Replay, unembedding_rows
 
 __all__ = [
     "LanguageModel",
+    "Replay",
     "component_states",
     "embedding_rows",
     "generate",
@@ -14,5 +16,6 @@ __all__ = [
     "load_model",
     "load_models",
     "shared_words",
+    "unembedding_rows",
     "word_ids",
 ]
