@@ -5,7 +5,6 @@ from decimal import Decimal
 
 import pytest
 
-from numutils import _files
 from numutils._files import read_lines, read_records, spreadsheet_safe
 from numutils.errors import InputError
 
@@ -28,7 +27,7 @@ def save(tmp_path):
     "encoding", ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "cp1252"]
 )
 def test_lines_are_the_same_however_saved(save, monkeypatch, encoding, ending, pack):
-    monkeypatch.setattr(_files, "_BLOCK", 7)  # so characters and CRLF straddle blocks
+    monkeypatch.setattr("numutils._files._decoding._BLOCK", 7)  # so characters straddle blocks
     lines = ["plain for a while", "", "café – 1’000 €", "end"]
     path = save(pack(ending.join(lines).encode(encoding)))
     assert list(read_lines(path)) == list(enumerate(lines, 1))
@@ -79,6 +78,10 @@ def test_missing_file(tmp_path):
         ('\n{"Text": "a, b", "n": "1"}\n\n', 2),
         ('[\n {"text": "a, b",\n  "n": "1"}\n]', 2),
         ('{\n "text": "a, b",\n "n": "1"\n}\n', 1),
+        ('```csv\ntext,n\n"a, b",1\n```\n\n', 3),
+        ('\n```jsonl\n{"text": "a, b", "n": "1"}\n```', 3),
+        ('// exported today\n\n# by hand\n{"text": "a, b", "n": "1"}\n', 4),
+        ('# a title\ntext,n\n"a, b",1\n', 3),
     ],
 )
 def test_records_are_the_same_however_laid_out(save, content, line):
@@ -92,6 +95,11 @@ def test_one_column_keeps_commas_and_quotes(save):
         (3, 'Say "4", then\n5'),
         (5, '"Six," she said'),
     ]
+
+
+def test_a_fence_inside_a_cell_and_a_header_like_a_comment_are_kept(save):
+    path = save('```\n#,text\n1,"a\n```\n\nb"\n```\n')
+    assert list(read_records(path, TEXT)) == [(3, {"#": "1", "text": "a\n```\n\nb"})]
 
 
 def test_json_numbers_keep_every_digit(save):
