@@ -60,7 +60,9 @@ def grade(
 
     text = without_reasoning(reply or "")
     accepted = (system, "Hindu-Arabic", *FORMATS) if any_format else (system,)
-    spellings = {render(value, name) for name in accepted}.intersection(literal_answers(text))
+    # pandas and spreadsheets turn an expected 42 into 42.0, which no prompt asks for.
+    exact_strings = {render(v, name) for name in accepted for v in (value, value.normalize(_EXACT))}
+    spellings = exact_strings.intersection(literal_answers(text))
     strict = any(_outcome(s, value, system, places, any_format) == "correct" for s in spellings)
     answer = find_answer(text)
     return Grade(_outcome(answer, value, system, places, any_format), strict, answer)

@@ -37,9 +37,10 @@ def without_reasoning(reply: str) -> str:
     start, inside = 0, False
     for tag in _REASONING_TAG.finditer(reply):
         closing = bool(tag[1])
-        if not inside:
-            # A lone closing tag ends a block that the chat template opened.
-            kept = [] if closing else [*kept, reply[start : tag.start()]]
+        if closing and not inside:
+            kept.clear()  # a lone closing tag ends a block that the chat template opened
+        elif not inside:
+            kept.append(reply[start : tag.start()])
         start, inside = tag.end(), not closing
     return "\n".join(kept if inside else [*kept, reply[start:]])
 

@@ -2,18 +2,16 @@
 
 import math
 import re
-from decimal import Decimal
 from typing import Any, NamedTuple
 
 from numutils._files import FilePath, read_records
 from numutils.errors import InputError
-from numutils.numeracy._grading import all_readings, grade
+from numutils.numeracy._answer_key import decimal_signs, read_expected
+from numutils.numeracy._grading import grade
 from numutils.numeracy._script_names import names_script
-from numutils.numerals._convert import exact
 
 _LOG_VERSION = "1"
 _FLAGS = dict.fromkeys(("true", "yes", "1"), True) | dict.fromkeys(("false", "no", "0", ""), False)
-_SCIENTIFIC = re.compile(r"-?\d[.,](?P<decimals>\d+)E\+(?P<exponent>\d\d)")
 
 
 class Scored(NamedTuple):
@@ -25,10 +23,12 @@ def score_file(path: FilePath) -> Scored:
     """The file's rows plus `outcome` and `strict`, and the log lines that were cut short."""
     rows: dict[str | int, dict[str, Any]] = {}
     broken: list[InputError] = []
-    for line, record in read_records(path, ["reply", "expected", "system"], broken.append):
+    records = list(read_records(path, ["reply", "expected", "system"], broken.append))
+    signs = decimal_signs(record["expected"] for _, record in records)
+    for line, record in records:
         try:
             key = _log_key(record) or line
-            row = record | _marks(record)
+            row = record | _marks(record, signs)
         except InputError as error:
             raise InputError(f"{path}, line {line}: {error}") from None
         # A retried request is logged again, and a reply is never displaced by a failure.
@@ -55,7 +55,7 @@ def _log_key(record: dict[str, Any]) -> str | None:
     return _text(record["key"])
 
 
-def _marks(record: dict[str, Any]) -> dict[str, Any]:
+def _marks(record: dict[str, Any], signs: set[str]) -> dict[str, Any]:
     if _text(record.get("status")).lower() == "failed":
         return {"outcome": None, "strict": None}
     reply = record["reply"]
@@ -67,9 +67,11 @@ def _marks(record: dict[str, Any]) -> dict[str, Any]:
         named = names_script(reply, _text(record["expected"]) or _text(record["system"]))
         outcome = "correct" if named else "wrong_script" if reply else "no_output"
         return {"outcome": outcome, "strict": named}
+    if not _text(record["expected"]):
+        raise InputError("expected is empty; give the right answer, like -1234.5")
     result = grade(
         reply,
-        _expected(record["expected"]),
+        read_expected(record["expected"], signs),
         _text(record["system"]),
         _places(_text(record.get("places"))),
         _any_format(record),
@@ -81,29 +83,6 @@ def _text(value: Any) -> str:
     # Python's json module writes pandas' missing values as NaN.
     missing = value is None or (isinstance(value, float) and math.isnan(value))
     return "" if missing else str(value).strip()
-
-
-def _expected(value: Any) -> Decimal:
-    text = _text(value)
-    if not text:
-        raise InputError("expected is empty; give the right answer, like -1234.5")
-    short = _SCIENTIFIC.fullmatch(text) if isinstance(value, str) else None
-    if short and int(short["exponent"]) > len(short["decimals"]):
-        raise InputError(
-            f"expected is {text:.40}, so a spreadsheet has probably dropped digits; "
-            "format that column as text and enter it again"
-        )
-    try:
-        return exact(text)
-    except InputError as error:
-        # Spreadsheets write numbers in the user's own format.
-        readings = sorted(all_readings(text))
-        if len(readings) == 1:
-            return readings[0]
-        if readings:
-            choices = " or ".join(map(str, readings))
-            raise InputError(f"expected is {text!r}, which is ambiguous; write {choices}") from None
-        raise InputError(f"expected: {error}") from None
 
 
 def _places(text: str) -> int | None:

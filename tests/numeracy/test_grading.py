@@ -129,6 +129,10 @@ def test_strict_needs_the_label_and_the_exact_string(reply, strict):
     assert grade(reply, "1234.5", "F1").strict is strict
 
 
+def test_zeros_padded_onto_the_expected_value_are_optional():
+    assert all(grade(f"Answer: {reply}", "1200.0", "F1").strict for reply in ("1,200", "1,200.0"))
+
+
 def test_strict_takes_other_formats_when_the_prompt_does():
     assert grade("Answer: 1234.5", "1234.5", "F3", any_format=True).strict
 
@@ -149,7 +153,9 @@ def test_no_reply_raises_or_conjures_a_seven(text, system):
     assert grade("Answer:" + text, "7", system).outcome != "correct"
 
 
-@pytest.mark.parametrize("unit", ["1", "1,", "1 + ", "十", "<think>", "Answer: ", "* ", " ", "1="])
+@pytest.mark.parametrize(
+    "unit", ["1", "1,", "1 + ", "十", "<think>", "<think></think>", "Answer: ", "* ", " ", "1="]
+)
 def test_a_model_stuck_in_a_loop_is_just_wrong(unit):
     assert grade("Answer: " + unit * 50_000, "7").outcome in ("arithmetic_error", "no_output")
 

@@ -94,6 +94,25 @@ def test_a_spreadsheets_csv(score):
     assert outcomes(score(table.encode("utf-16"))[0]) == ["correct", "correct"]
 
 
+@pytest.mark.parametrize(
+    ("witness", "cell", "value"),
+    [
+        ("0,5", "214,691", "214.691"),
+        ("1.234.567", "1.500", "1500"),
+        ("1,234.5", "1,500", "1500"),
+        ("7", "1.500", "1.5"),
+    ],
+)
+def test_other_rows_settle_the_decimal_sign(score, witness, cell, value):
+    rows, _ = score(f"reply;expected;system\n{value};{cell};Hindu-Arabic\n0;{witness};F1\n")
+    assert rows[0]["outcome"] == "correct"
+
+
+def test_a_column_with_both_decimal_signs_settles_nothing(score):
+    _, err = score("reply;expected;system\n1;0,5;F1\n1;0.5;F1\n1;1.500;F1\n")
+    assert "line 4: expected is '1.500', which could be 1.500 or 1500" in err
+
+
 def test_exponents_that_lose_nothing_and_missing_places(score):
     rows, _ = score(
         '{"reply": "1234.5", "expected": "1.2345E+03", "system": "Thai", "places": NaN}'
@@ -114,7 +133,7 @@ def test_replies_stay_text_and_scoring_twice_changes_nothing(score):
 @pytest.mark.parametrize(
     ("row", "reason"),
     [
-        ("7;1,234;F1;", "ambiguous; write 1.234 or 1234"),
+        ("7;1,234;F1;", "could be 1.234 or 1234"),
         ("7;1.23457E+15;F1;", "dropped digits"),
         ("7;seven;F1;", "not a plain number"),
         ("7;;F1;", "expected is empty"),
