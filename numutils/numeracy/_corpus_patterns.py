@@ -29,7 +29,11 @@ _SIGNS = f"-/.,{APOSTROPHES}{_chinese.POINTS}"
 _CANDIDATE = re.compile(
     rf"{_DIGIT}{_DIGIT}*+(?:[{_SIGNS}]{_DIGIT}++|[{SPACES}][0-9]{{3}}(?![0-9]))*+"
 )
-_UP_TO_LAST_BREAK = re.compile(rf".*[^{_SIGNS}{SPACES}\d{_chinese.NUMERALS}]", re.DOTALL)
+# A sign or a space can be inside a number only if a digit comes just before it.
+_UP_TO_LAST_BREAK = re.compile(
+    rf".*(?:[^{_SIGNS}{SPACES}\d{_chinese.NUMERALS}]|(?<!{_DIGIT})[{_SIGNS}{SPACES}])",
+    re.DOTALL,
+)
 _CHINESE = re.compile(rf"[{_chinese.NUMERALS}]+(?:[{_chinese.POINTS}][〇零一二三四五六七八九]+)?")
 _CHINESE_DIGIT = re.compile("[〇零一二两兩三四五六七八九]")
 _WESTERN = re.compile(rf"[0-9]+(?:[.,'{THIN_SPACE}][0-9]+)*")
@@ -106,8 +110,8 @@ _examine_cached = functools.lru_cache(maxsize=1 << 14)(_examine)
 
 
 def _is_chinese_number(run: str) -> bool:
-    """A lone numeral is usually part of a word, as in 一般 (general) or 唯一 (only)."""
-    if not 1 < len(run) <= _LONGEST:
+    """One numeral or two bare digits are usually a word: 一般 (general), 一一 (one by one)."""
+    if not 1 < len(run) <= _LONGEST or re.fullmatch("[一二两兩三四五六七八九]{2}", run):
         return False
     try:
         _chinese.read(run)

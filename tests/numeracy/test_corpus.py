@@ -62,16 +62,23 @@ def test_scripts_are_counted_by_digit(count):
 def test_chinese_words_are_not_numbers(count):
     frame = count("一般来说，唯一的答案是三百八十二点五，万一错了")
     assert found(frame, "script", "set_aside") == {"Chinese": 4, "chinese_word": 3}
+    frame = count("一一列出一两个例子，二〇二四年，十六进制")
+    assert found(frame, "script", "set_aside") == {"Chinese": 5, "chinese_word": 2}
+
+
+def test_a_long_list_is_not_one_long_number(count):
+    assert found(count("1,234,567, " * 150_000), "format", "set_aside") == {"F1": 150_000}
 
 
 @pytest.mark.parametrize("batch", [50, 1 << 18])
 def test_planted_numbers_are_recovered_wherever_batches_end(count, monkeypatch, batch):
     monkeypatch.setattr(_corpus, "_BATCH", batch)
-    monkeypatch.setattr("numutils._files._BLOCK", batch)
+    monkeypatch.setattr("numutils._files._decoding._BLOCK", batch)
     rng = random.Random(0)
     planted = rng.choices(FORMATS, weights=range(1, 7), k=500)
-    text = " and é ".join(
+    text = "".join(
         render(Decimal(rng.randrange(10**7, 10**11)) / 100 + Decimal("0.001"), name)
+        + rng.choice([" and é ", ", ", " - "])
         for name in planted
     )
     frame = count(text)
