@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING
 from numutils import numeracy
 from numutils.cli._stdout import print_csv
 from numutils.errors import InputError
-from numutils.numerals import FORMATS, SCRIPTS
+from numutils.numerals import FORMATS, SCRIPTS, render
 from numutils.numerals._systems import system_name
 
 if TYPE_CHECKING:
@@ -34,6 +34,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add("--strategies", nargs="+", metavar="NAME", help="with --task scripts or --task formats")
     add("--style", choices=("paper", "terse"), default="paper", help="wording (default: paper)")
     add("--operators", choices=("words", "symbols"), default="words")
+    add("--shots", type=int, default=2, help="examples in a few-shot prompt (default: 2)")
     add("--prefill", default="", metavar="TEXT", help="text that replies start with")
     add("--wordings", metavar="FILE", help="a YAML file of wordings to use in place of ours")
     add("--format", choices=("jsonl", "csv"), help="default: csv if FILE ends in .csv, else jsonl")
@@ -83,7 +84,7 @@ def _table(arguments: argparse.Namespace) -> "pd.DataFrame":
         scripts = formats = chosen
     recognised = items if arguments.n else items.head(_PROBE_ITEMS)
     wording = {name: getattr(arguments, name) for name in ("style", "prefill", "wordings")}
-    arithmetic = {**wording, "operators": arguments.operators}
+    arithmetic = {**wording, "operators": arguments.operators, "shots": arguments.shots}
     if arguments.strategies:
         arithmetic["strategies"] = arguments.strategies
 
@@ -107,7 +108,18 @@ def _table(arguments: argparse.Namespace) -> "pd.DataFrame":
             f"That is about {per_item * len(items):,} rows, and the limit is {_MAX_ROWS:,}. "
             "Lower -n, or export one --task or a few --systems at a time."
         )
-    return requests(items, recognised)
+    return _self_contained(requests(items, recognised), items)
+
+
+def _self_contained(requests: "pd.DataFrame", items: "pd.DataFrame") -> "pd.DataFrame":
+    """Add the operands, and the answer as it should be written, for use without this package."""
+    table = requests.merge(items[["index", "left", "right"]], on="index", how="left")
+    table.loc[table["task"] == "translation", "right"] = ""
+    table["answer"] = [
+        row.expected if row.task == "identification" else render(row.expected, row.system)
+        for row in table.itertuples()
+    ]
+    return table
 
 
 def _jsonl(table: "pd.DataFrame") -> str:

@@ -31,7 +31,22 @@ def test_jsonl_holds_what_the_library_gives(capsys):
     table = format_requests(
         items, ["F3"], ["few_shot"], style="terse", operators="symbols", prefill="Answer:"
     )
-    assert rows == [{"version": 1, **row} for row in table.to_dict("records")]
+    table = table.assign(version=1, left=items["left"], right=items["right"])
+    answers = [row.pop("answer") for row in rows]
+    assert rows == table.to_dict("records")
+    assert [text.replace("\u2009", "").replace(",", ".") for text in answers] == [
+        *items["expected"]
+    ]
+
+
+@pytest.mark.parametrize("layout", ["jsonl", "csv"])
+def test_an_export_with_its_answers_as_replies_scores_full_marks(capsys, tmp_path, layout):
+    text = export(capsys, "-n", "4", "--shots", "1", "--format", layout)
+    path = tmp_path / "replies"
+    renamed = text.replace('"answer":', '"reply":').replace(",answer\n", ",reply\n")
+    path.write_text(renamed, "utf-8")
+    assert main(["score", str(path)]) == 0
+    assert capsys.readouterr().err == f"{4 * (105 + 25 + 20 + 21)} correct\n"
 
 
 def test_csv_holds_the_same_and_runs_no_formula(capsys, tmp_path):
