@@ -1,0 +1,108 @@
+# Operations are pooled, and n counts distinct results. Layers and strengths come from validation.
+- id: result-is-readable
+  statement: A sinusoidal probe reads the result of a calculation from the model's states.
+  source: Paper 1, §4.2, Figure 7
+  paper: Over 80% for multiplication
+  probe: param-sin
+  measure: Unseen results read at the best layer
+  reproduced: 0.8
+  partly: 0.5
+  min_n: 100
+- id: param-sin-reads-as-well
+  statement: Param-sin reads results as well as earlier probes, or better.
+  source: Paper 1, §4.2, Figure 7
+  paper: Comparable or better
+  probe: param-sin
+  measure: Lead over the best earlier probe, each at its best layer
+  reproduced: -0.05
+  min_n: 100
+- id: readable-when-right
+  statement: The probe reads the result more often when the model gets it right.
+  source: Paper 1, §4.2, Figure 8
+  paper: Separate curves for right and wrong answers
+  probe: param-sin
+  measure: Accuracy on right answers minus accuracy on wrong ones, at the best layer
+  reproduced: 0.2
+  partly: 0
+  min_n: 100
+- id: hidden-results
+  statement: When the model is wrong, some layer often holds the right result.
+  source: Paper 1, A.8, Table 2
+  paper: 26% to 94% of errors
+  probe: param-sin
+  measure: Share of errors with the result at some layer, minus the shuffled baseline
+  reproduced: 0.2
+  partly: 0
+  min_n: 30
+- id: more-than-near-misses
+  statement: Those hidden results are more than lucky near misses.
+  source: Paper 1, A.8, Table 2
+  paper: Not tested
+  probe: param-sin
+  ours: true
+  measure: Lead of the true value over a decoy equally near the model's wrong one
+  reproduced: 0
+  min_n: 30
+- id: error-shrinks
+  statement: The error of the probe's reading shrinks from layer to layer.
+  source: Paper 1, A.8, Figure 18
+  paper: A falling trend in all four operations
+  probe: param-sin
+  measure: Rank correlation of mean absolute error with layer
+  unit: number
+  direction: below
+  reproduced: -0.8
+  partly: -0.5
+  min_n: 100
+- id: steering-fixes-errors
+  statement: Steering towards the true result's patch repairs wrong answers.
+  source: Paper 1, §4.2, Figure 9
+  paper: Up to 30% (multiplication) and 42% (division)
+  probe: param-sin
+  measure: Share of errors fixed at the best layer and strength
+  reproduced: 0.25
+  partly: 0.1
+  min_n: 30
+- id: param-sin-steers-better
+  statement: Patches from param-sin repair more than patches from sin.
+  source: Paper 1, §4.2, Figure 9
+  paper: Better in all but four settings
+  probe: param-sin
+  measure: Lead in errors fixed, averaged over the steered layers
+  reproduced: 0
+  min_n: 30
+- id: steering-is-specific
+  statement: The repair comes from the true result's patch, and not from any disturbance.
+  source: Paper 1, §4.2, Figure 9
+  paper: Not tested
+  probe: param-sin
+  ours: true
+  measure: Lead in errors fixed over the better of a random patch and another result's
+  reproduced: 0
+  min_n: 30
+- id: sinusoids-steer-better
+  statement: A sinusoidal patch repairs more than other ways of supplying the answer.
+  source: Paper 1, §4.2, Figure 9
+  paper: Not tested
+  probe: param-sin
+  ours: true
+  measure: Lead in errors fixed over the better of the class mean and the unembedding row
+  reproduced: 0
+  min_n: 30
+- id: steering-without-the-answer
+  statement: Steering towards the probe's own reading makes the model more accurate.
+  source: Paper 1, §4.2, Figure 9
+  paper: Not tested
+  probe: param-sin
+  ours: true
+  measure: Change in accuracy over all test problems
+  reproduced: 0
+  min_n: 100
+- id: dropping-helps
+  statement: Dropping a layer that breaks right results makes the model more accurate.
+  source: Paper 1, A.8, Figure 19
+  paper: Better in four of six cases
+  probe: param-sin
+  measure: Mean change in accuracy over the layers that break most
+  reproduced: 0
+  min_n: 100
