@@ -16,6 +16,7 @@ from typing import Any
 import numpy as np
 import platformdirs
 
+from numutils._provenance import reused_results
 from numutils.errors import InputError
 
 Arrays = dict[str, np.ndarray]
@@ -23,6 +24,7 @@ Arrays = dict[str, np.ndarray]
 _DEFAULT_CAP_GB = 10
 _ABANDONED_AFTER_SECONDS = 3600
 _DOWNLOAD_PREFIX = "download-"
+_computed_here: set[str] = set()
 
 
 def cache_dir() -> Path:
@@ -54,6 +56,9 @@ def cached(
             _write(path, arrays, cap)
         except OSError as error:
             warnings.warn(f"A result could not be cached: {error}", stacklevel=2)
+        _computed_here.add(key)
+    elif not download and key not in _computed_here:
+        reused_results.add(key)
     return arrays
 
 

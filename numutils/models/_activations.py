@@ -83,13 +83,13 @@ def row_size(model: LanguageModel, sequences: Sequences) -> int:
         return 0
     size = _ROW_TOKENS["cpu" if model.device == "cpu" else "accelerator"]
     # Recurrent layers, ALiBi and local attention ignore the mask or the positions, so try it.
-    # The decoy sorts first, which pushes the longest sequence to the far end of a full row.
-    decoy = [0] * min(size, getattr(model.config, "max_position_embeddings", size))
-    trial = [decoy[: max(8, size - len(longest))], longest]
+    # Its siblings put a full row between the last branch and its prefix.
+    branches = range(min(size, model.config.get_text_config().vocab_size) - 1)
+    trial = [[*longest[:-1], token] for token in branches]
     sites = {"last": layer_site(model.network, model.n_layers)}
-    plain = _run(model, pack([longest], 0), sites)["last"][0]
+    plain = _run(model, pack(trial[-1:], 0), sites)["last"][0]
     try:
-        packed = _run(model, pack(trial, size + len(longest)), sites)["last"][1]
+        packed = _run(model, pack(trial, size + len(longest)), sites)["last"][-1]
     except (RuntimeError, ValueError, TypeError, IndexError):
         return 0
     tolerance = _TOLERANCE.get(model.dtype, _TOLERANCE["half"])

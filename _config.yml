@@ -1,0 +1,22 @@
+title: Numbers inside language models
+author: The numutils contributors
+copyright: "2026"
+only_build_toc_files: true
+exclude_patterns: [.venv, .git, _build, results, numutils, tests, README.md]
+
+execute:
+  execute_notebooks: "off"  # papermill has already executed them.
+
+parse:
+  myst_enable_extensions: [amsmath, colon_fence, deflist, dollarmath]
+
+sphinx:
+  extra_extensions: [sphinx_exercise, numutils.cli._sphinx]
+  config:
+    html_static_path: [book/_static]
+    html_show_sourcelink: false
+    mathjax_path: tex-svg-full.js
+    myst_heading_anchors: 3
+    html_theme_options:
+      navbar_persistent: []
+      use_download_button: true

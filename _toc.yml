@@ -1,0 +1,12 @@
+format: jb-book
+root: book/index
+parts:
+  - caption: Findings
+    chapters:
+      - file: book/scorecard
+  - caption: The geometry of numbers
+    chapters:
+      - file: notebooks/universality
+  - caption: Guide
+    chapters:
+      - file: book/guide/endpoints

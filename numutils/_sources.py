@@ -1,0 +1,25 @@
+"""Where the notebooks and the book's pages are, in a checkout or inside an installed wheel."""
+
+from pathlib import Path
+
+import yaml
+
+from numutils.errors import InputError
+
+DATA = Path(__file__).parent / "data"
+_CHECKOUT = Path(__file__).parents[1]
+ROOT = _CHECKOUT if (_CHECKOUT / "_toc.yml").exists() else Path(__file__).parent / "_book"
+
+
+def chapter_names() -> list[str]:
+    """The chapters, in the book's order."""
+    parts = yaml.safe_load((ROOT / "_toc.yml").read_text("utf-8"))["parts"]
+    pages = [Path(page["file"]) for part in parts for page in part["chapters"]]
+    return [page.name for page in pages if page.parent.name == "notebooks"]
+
+
+def notebook_path(chapter: str) -> Path:
+    known = {path.stem: path for path in sorted((ROOT / "notebooks").glob("*.ipynb"))}
+    if chapter not in known:
+        raise InputError(f"There is no chapter {chapter!r}. Choose from {', '.join(known)}.")
+    return known[chapter]

@@ -1,0 +1,72 @@
+"""`numutils book`: execute every chapter, or take the saved ones, and render the pages."""
+
+import argparse
+import shutil
+import subprocess
+import sys
+from collections.abc import Mapping
+from pathlib import Path
+
+from numutils._sources import ROOT, chapter_names, notebook_path
+from numutils.cli._plan import DEFAULT_PROFILE, add_run_options, plan
+from numutils.cli._publish import (
+    in_the_way,
+    publish_chapter,
+    refuse_foreign,
+    replace_folder,
+    staging,
+)
+from numutils.errors import InputError
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    edition = parser.add_mutually_exclusive_group()
+    edition.add_argument("--profile", default=DEFAULT_PROFILE, help="quick, full or paper")
+    edition.add_argument(
+        "--published", action="store_true", help="render the saved results, and load no model"
+    )
+    add_run_options(parser)
+    parser.add_argument("--out", type=Path, default=Path("_build"), help="default: _build")
+
+
+def main(arguments: argparse.Namespace) -> None:
+    if arguments.published and arguments.settings:
+        raise InputError("--published runs nothing, so -p has no effect. Drop one of the two.")
+    chapters = chapter_names()
+    planned = {} if arguments.published else plan(chapters, arguments.profile, arguments.settings)
+    html, results = arguments.out / "html", arguments.out / "results"
+    if html.exists() and any(html.iterdir()) and not (html / ".buildinfo").exists():
+        raise in_the_way(html)
+    refuse_foreign(results, planned)
+    from numutils.cli._execute import execute  # Slow to import, and bad input need not wait.
+
+    with staging(arguments.out) as folder:
+        notebooks = {chapter: notebook_path(chapter) for chapter in chapters}
+        for chapter, parameters in planned.items():
+            execute(chapter, parameters, arguments.profile, folder, arguments.no_cache)
+            notebooks[chapter] = folder / f"{chapter}.ipynb"
+        replace_folder(_render(notebooks, folder / "pages"), html)
+        for chapter in planned:
+            publish_chapter(chapter, folder, results)
+    print(html / "index.html")
+
+
+def _render(notebooks: Mapping[str, Path], pages: Path) -> Path:
+    """Build from a copy of the pages alone, since Sphinx would crawl a whole checkout."""
+    shutil.copytree(ROOT / "book", pages / "book")
+    (pages / "notebooks").mkdir()
+    for chapter, path in notebooks.items():
+        shutil.copy(path, pages / "notebooks" / f"{chapter}.ipynb")
+    for name in ("_config.yml", "_toc.yml"):
+        shutil.copy(ROOT / name, pages)
+    print("Rendering the book", file=sys.stderr)
+    command = [sys.executable, "-c", "from jupyter_book.cli.main import main; main()"]
+    build = subprocess.run(
+        [*command, "build", str(pages), "--warningiserror", "--keep-going", "--quiet"],
+        capture_output=True,
+        text=True,
+        errors="replace",
+    )
+    if build.returncode:
+        raise SystemExit(f"{build.stderr.strip()}\nnumutils: the pages could not be rendered.")
+    return pages / "_build" / "html"

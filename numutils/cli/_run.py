@@ -1,0 +1,26 @@
+"""`numutils run`: execute chapters and keep their notebooks, tables and verdicts."""
+
+import argparse
+from pathlib import Path
+
+from numutils.cli._plan import DEFAULT_PROFILE, add_run_options, plan
+from numutils.cli._publish import publish_chapter, refuse_foreign, staging
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("chapters", nargs="+", metavar="CHAPTER", help="a notebook's name")
+    parser.add_argument("--profile", default=DEFAULT_PROFILE, help="quick, full or paper")
+    add_run_options(parser)
+    parser.add_argument("--out", type=Path, default=Path("results"), help="default: results")
+
+
+def main(arguments: argparse.Namespace) -> None:
+    planned = plan(arguments.chapters, arguments.profile, arguments.settings)
+    refuse_foreign(arguments.out, planned)
+    from numutils.cli._execute import execute  # Slow to import, and bad input need not wait.
+
+    for chapter, parameters in planned.items():
+        with staging(arguments.out) as folder:
+            execute(chapter, parameters, arguments.profile, folder, arguments.no_cache)
+            publish_chapter(chapter, folder, arguments.out)
+        print(arguments.out / f"{chapter}.ipynb", flush=True)

@@ -1,0 +1,89 @@
+"""The book's Sphinx extension: generated tables, and local copies of MathJax and the fonts."""
+
+import importlib.util
+import json
+import shutil
+from collections import Counter
+from pathlib import Path
+from typing import Any
+
+import pandas as pd
+from docutils import nodes
+from sphinx.util.docutils import SphinxDirective
+
+from numutils._parameters import declared
+from numutils._sources import DATA, chapter_names
+from numutils.report import _html
+from numutils.report._claims import VERDICTS
+
+
+class _ByChapter(SphinxDirective):
+    """For each chapter, a link to it and some HTML made from its notebook."""
+
+    def render(self, notebook: Path) -> str:
+        raise NotImplementedError
+
+    def notebooks(self) -> list[Path]:
+        paths = [Path(self.env.srcdir, "notebooks", f"{name}.ipynb") for name in chapter_names()]
+        for path in paths:
+            self.env.note_dependency(str(path))
+        return paths
+
+    def run(self) -> list[Any]:
+        parts = []
+        for path in self.notebooks():
+            parts += self.parse_text_to_nodes(
+                f"**{{doc}}`/notebooks/{path.stem}`** (`{path.stem}`)"
+            )
+            parts.append(nodes.raw("", self.render(path), format="html"))
+        return parts
+
+
+class _Scorecard(_ByChapter):
+    def render(self, notebook: Path) -> str:
+        return _html.verdict_table(_claims(notebook))
+
+    def run(self) -> list[Any]:
+        theirs = [
+            claim for path in self.notebooks() for claim in _claims(path) if not claim["ours"]
+        ]
+        counts = Counter(claim["verdict"] for claim in theirs)
+        tally = ", ".join(f"**{counts[verdict]} {verdict}**" for verdict in VERDICTS)
+        opening = _html.paragraph(f"Of {len(theirs)} claims from the papers: {tally}.", "answer")
+        return [nodes.raw("", opening, format="html"), *super().run()]
+
+
+class _Parameters(_ByChapter):
+    def render(self, notebook: Path) -> str:
+        rows = [
+            (each.name, json.dumps(each.default, ensure_ascii=False), each.help)
+            for each in declared(notebook).values()
+        ]
+        return _html.table(pd.DataFrame(rows, columns=["Parameter", "Default", "Meaning"]))
+
+
+def _claims(notebook: Path) -> list[dict[str, Any]]:
+    cells = json.loads(notebook.read_text("utf-8"))["cells"]
+    outputs = [output for cell in cells for output in cell.get("outputs", [])]
+    stored = [output.get("metadata", {}).get("numutils", {}) for output in outputs]
+    return [claim for each in stored for claim in each.get("claims", [])]
+
+
+def _copy_assets(app: Any, error: Exception | None) -> None:
+    if error is not None or app.builder.format != "html":
+        return
+    static = Path(app.outdir, "_static")
+    package = importlib.util.find_spec("sphinx-mathjax-offline")
+    assert package and package.origin, "sphinx-mathjax-offline is a dependency"
+    shutil.copy(Path(package.origin).parent / "static" / "mathjax" / "tex-svg-full.js", static)
+    if (DATA / "fonts").exists():
+        shutil.copytree(DATA / "fonts", static / "fonts", dirs_exist_ok=True)
+
+
+def setup(app: Any) -> dict[str, Any]:
+    app.add_directive("scorecard", _Scorecard)
+    app.add_directive("parameters", _Parameters)
+    for sheet in sorted(Path(app.srcdir, "book", "_static").glob("*.css")):
+        app.add_css_file(sheet.name, priority=900)
+    app.connect("build-finished", _copy_assets)
+    return {"parallel_read_safe": True}

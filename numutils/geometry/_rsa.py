@@ -1,0 +1,73 @@
+"""Representational similarity analysis: do two models find the same items alike?"""
+
+import itertools
+from collections.abc import Mapping
+
+import numpy as np
+import pandas as pd
+from scipy.stats import rankdata
+
+from numutils.errors import InputError
+
+
+def rsa(first: np.ndarray, second: np.ndarray) -> float:
+    """Spearman correlation between the cosine distances among the rows of each array."""
+    return float(np.corrcoef(_distance_ranks({"first": first, "second": second}))[0, 1])
+
+
+def rsa_pairs(
+    embeddings: Mapping[str, np.ndarray], n_resamples: int = 200, seed: int = 0
+) -> tuple[pd.DataFrame, np.ndarray]:
+    """RSA between all pairs of models, with 95% intervals from resampling the tokens.
+
+    Returns a frame (first, second, rsa, low, high, n) and the resampled scores, one row for each
+    of its rows. A token drawn twice is not compared with itself, which would inflate the score.
+    """
+    if len(embeddings) < 2 or n_resamples < 1:
+        raise InputError("RSA needs at least two models and one resample. Give more.")
+    ranks = _distance_ranks(embeddings)
+    n_tokens = len(next(iter(embeddings.values())))
+    one, other = np.triu_indices(n_tokens, 1)
+    upper = np.triu_indices(len(ranks), 1)
+    # Tied distances share a level, so a resample is ranked by counting instead of sorting.
+    levels = (rankdata(ranks, "dense", axis=1) - 1).astype(np.intp)
+    rng = np.random.default_rng(seed)
+    resampled = np.empty((len(upper[0]), n_resamples))
+    for draw in range(n_resamples):
+        copies = np.bincount(rng.integers(n_tokens, size=n_tokens), minlength=n_tokens)
+        weights = (copies[one] * copies[other]).astype(float)
+        drawn = np.flatnonzero(weights)
+        resampled[:, draw] = _weighted_spearman(levels[:, drawn], weights[drawn])[upper]
+    frame = pd.DataFrame(itertools.combinations(embeddings, 2), columns=["first", "second"])
+    frame["rsa"] = np.corrcoef(ranks)[upper]
+    frame["low"], frame["high"] = np.quantile(resampled, [0.025, 0.975], axis=1)
+    return frame.assign(n=n_tokens), resampled
+
+
+def _distance_ranks(embeddings: Mapping[str, np.ndarray]) -> np.ndarray:
+    sizes = {len(rows) for rows in embeddings.values()}
+    if len(sizes) != 1 or min(sizes) < 3:
+        raise InputError(
+            f"RSA needs the same three or more items in every array, and got {sorted(sizes)} rows."
+        )
+    upper = np.triu_indices(min(sizes), 1)
+    ranks = []
+    for name, rows in embeddings.items():
+        vectors = np.asarray(rows, dtype=np.float64)
+        norms = np.linalg.norm(vectors, axis=1, keepdims=True)
+        if not (np.isfinite(norms) & (norms > 0)).all():
+            raise InputError(f"A row of {name} is zero or NaN, so it has no direction. Drop it.")
+        unit = vectors / norms
+        ranks.append(rankdata(1 - (unit @ unit.T)[upper]))
+    return np.array(ranks)
+
+
+def _weighted_spearman(levels: np.ndarray, weights: np.ndarray) -> np.ndarray:
+    ranks = np.empty(levels.shape)
+    for row, level in zip(ranks, levels, strict=True):
+        counts = np.bincount(level, weights)
+        row[:] = (np.cumsum(counts) - counts / 2)[level]
+    ranks -= weights.sum() / 2
+    covariance = (ranks * weights) @ ranks.T
+    spread = np.sqrt(np.diag(covariance))
+    return covariance / np.outer(spread, spread)

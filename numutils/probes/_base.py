@@ -1,0 +1,125 @@
+"""What every probe shares: checked input, caching of the fit, and the saved format."""
+
+import dataclasses
+import json
+import math
+import os
+from pathlib import Path
+from typing import Any, ClassVar, Self
+
+import numpy as np
+import safetensors.numpy
+from numpy.typing import ArrayLike
+
+from numutils._cache import Arrays, cached
+from numutils.errors import InputError
+
+FORMAT = {"format": "numutils-probe", "version": "1"}
+_MAX_VALUES = 5000
+
+Data = tuple[np.ndarray, np.ndarray]
+
+
+@dataclasses.dataclass(eq=False, kw_only=True)
+class Probe:
+    """Reads a whole number, from 0 to n_values - 1, out of a vector. Made by `make_probe`."""
+
+    kind: ClassVar[str]
+    n_values: int = 1000
+    seed: int = 0
+
+    def __post_init__(self) -> None:
+        for name, value in self._settings().items():
+            if isinstance(value, np.generic):
+                setattr(self, name, value := value.item())
+            if isinstance(value, int | float) and not 0 <= value < math.inf:
+                raise InputError(f"The probe's `{name}` is {value}. Give a number from 0 up.")
+        if not isinstance(self.n_values, int) or not 2 <= self.n_values <= _MAX_VALUES:
+            raise InputError(f"`n_values` must be a whole number from 2 to {_MAX_VALUES}.")
+        self._arrays: Arrays = {}
+
+    def fit(
+        self, X: ArrayLike, y: ArrayLike, validation: tuple[ArrayLike, ArrayLike] | None = None
+    ) -> Self:
+        """Learn from rows `X` and their values `y`. Every choice is made on `validation`."""
+        train = self._checked(X, y)
+        if len(np.unique(train[1])) < 2:
+            raise InputError("A probe needs at least two different values to learn from.")
+        held = None if validation is None else self._checked(*validation, train[0].shape[1])
+        inputs = [self.kind, self._settings(), train, held]
+        self._arrays = cached("probes", inputs, lambda: self._fit(train, held))
+        return self
+
+    def predict(self, X: ArrayLike) -> np.ndarray:
+        """The value read from each row, chosen among all `n_values`."""
+        return self.scores(X).argmax(axis=1)
+
+    def scores(self, X: ArrayLike) -> np.ndarray:
+        """One column per value; the highest is the probe's reading."""
+        return self._project(X) @ self._arrays["codes"].T + self._arrays["bias"]
+
+    @property
+    def weights(self) -> np.ndarray:
+        """The input map (the paper's W_in), with one row per feature."""
+        return self._fitted()["weights"]
+
+    def save(self, path: str | Path) -> None:
+        """Write a safetensors file for `load_probe`."""
+        metadata = FORMAT | {"kind": self.kind, "settings": json.dumps(self._settings())}
+        arrays = {name: np.ascontiguousarray(array) for name, array in self._fitted().items()}
+        partial = Path(f"{path}.{os.getpid()}.partial")
+        try:
+            partial.write_bytes(safetensors.numpy.save(arrays, metadata))
+            partial.replace(path)
+        finally:
+            partial.unlink(missing_ok=True)
+
+    def _fit(self, train: Data, validation: Data | None) -> Arrays:
+        """`mean`, `scale`, `weights`, `codes` and `bias`, as `scores` uses them."""
+        raise NotImplementedError
+
+    def _settings(self) -> dict[str, Any]:
+        return dataclasses.asdict(self)
+
+    def _fitted(self) -> Arrays:
+        if not self._arrays:
+            raise InputError("This probe has not been fitted. Call `fit` first.")
+        return self._arrays
+
+    def _project(self, X: ArrayLike) -> np.ndarray:
+        arrays = self._fitted()
+        rows = _checked_rows(X, len(arrays["mean"]))
+        return (rows - arrays["mean"]) / arrays["scale"] @ arrays["weights"]
+
+    def _checked(self, X: ArrayLike, y: ArrayLike, width: int | None = None) -> Data:
+        rows, values = _checked_rows(X, width), np.asarray(y)
+        if values.shape != (len(rows),) or len(rows) == 0:
+            raise InputError(f"X has {len(rows)} rows and y has shape {values.shape}. Pair them.")
+        if values.dtype.kind not in "iuf" or not np.isin(values, np.arange(self.n_values)).all():
+            raise InputError(
+                f"y must hold whole numbers from 0 to {self.n_values - 1}. "
+                "Check the labels, or raise `n_values`."
+            )
+        return rows, values.astype(np.int64)
+
+
+def standardiser(rows: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """Each feature's mean and standard deviation. A constant feature is left unscaled."""
+    mean = rows.mean(axis=0, dtype=np.float64).astype(np.float32)
+    centred = rows - mean
+    spread = np.sqrt(np.einsum("ij,ij->j", centred, centred) / len(rows))
+    return mean, np.where(spread > 1e-6 * np.abs(mean), spread, 1).astype(np.float32)
+
+
+def _checked_rows(X: ArrayLike, width: int | None) -> np.ndarray:
+    rows = np.asarray(X, dtype=np.float32)
+    if rows.ndim != 2 or rows.shape[1] == 0:
+        raise InputError(f"X has shape {rows.shape}. Give one row of features per sample.")
+    if width not in (None, rows.shape[1]):
+        raise InputError(
+            f"X has {rows.shape[1]} features, and the probe reads {width}. "
+            "Use states from the model that it was fitted on."
+        )
+    if not np.isfinite(rows).all():
+        raise InputError("X holds NaN or infinite values. Drop those rows.")
+    return rows

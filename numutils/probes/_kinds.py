@@ -1,0 +1,62 @@
+"""Making a probe by name, and loading a saved one."""
+
+import dataclasses
+import json
+from pathlib import Path
+from typing import Any
+
+import safetensors
+
+from numutils.errors import InputError
+from numutils.probes._base import FORMAT, Probe
+from numutils.probes._linear import LinearProbe, LogLinearProbe
+from numutils.probes._spectral import SpectralProbe
+from numutils.probes._trained import BinaryProbe, ParamSinProbe, SinProbe
+
+_CLASSES = (LinearProbe, LogLinearProbe, BinaryProbe, SinProbe, ParamSinProbe, SpectralProbe)
+_KINDS: dict[str, type[Probe]] = {each.kind: each for each in _CLASSES}
+
+
+def make_probe(kind: str, n_values: int = 1000, **settings: Any) -> Probe:
+    """An unfitted linear, log-linear, binary, sin, param-sin or spectral probe.
+
+    All take `seed`. Binary, sin and param-sin are trained by gradient descent and also take
+    `steps`, `learning_rate`, `batch_size`, `penalty`, `width`, `standardise` and `device`, and
+    param-sin takes `max_frequency`. A kind ignores settings that only other kinds use, so one
+    recipe can be passed to all. The defaults are the paper's.
+    """
+    if kind not in _KINDS:
+        raise InputError(f"There is no {kind!r} probe. Choose from {', '.join(_KINDS)}.")
+    known = sorted({name for each in _CLASSES for name in _setting_names(each)})
+    if unknown := sorted(set(settings) - set(known)):
+        raise InputError(f"No probe has a setting {unknown[0]!r}. Choose from {', '.join(known)}.")
+    own = {name: settings[name] for name in _setting_names(_KINDS[kind]) if name in settings}
+    return _KINDS[kind](n_values=n_values, **own)
+
+
+def load_probe(path: str | Path) -> Probe:
+    """A probe written by `Probe.save`. The file holds arrays and text, and no code."""
+    not_a_probe = InputError(f"{path} is not an intact probe. Give a file from `Probe.save`.")
+    if not Path(path).is_file():
+        raise InputError(f"The probe file {path} does not exist. Check the path.")
+    try:
+        with safetensors.safe_open(path, "numpy") as file:
+            metadata = file.metadata() or {}
+            arrays = {name: file.get_tensor(name) for name in file.keys()}  # noqa: SIM118
+    except (safetensors.SafetensorError, TypeError):
+        raise not_a_probe from None
+    if metadata.get("format") != FORMAT["format"]:
+        raise not_a_probe
+    if metadata.get("version") != FORMAT["version"]:
+        raise InputError(f"{path} was saved by a newer numutils. Upgrade to open it.")
+    try:
+        probe = make_probe(metadata["kind"], **json.loads(metadata["settings"]))
+        probe._arrays = arrays
+        probe.scores(arrays["mean"][None])
+    except (KeyError, TypeError, ValueError):
+        raise not_a_probe from None
+    return probe
+
+
+def _setting_names(kind: type[Probe]) -> list[str]:
+    return [field.name for field in dataclasses.fields(kind)]

@@ -1,0 +1,102 @@
+"""A finding, the criterion fixed for it in a data file, and the verdict that follows."""
+
+import dataclasses
+import math
+from pathlib import Path
+from typing import Any
+
+import yaml
+
+from numutils.errors import InputError
+from numutils.report._intervals import Estimate
+
+VERDICTS = ("reproduced", "partly", "not reproduced", "inconclusive")
+_FORMATS = {"share": ".0%", "number": ".2f"}
+
+
+@dataclasses.dataclass(frozen=True, kw_only=True)
+class Claim:
+    """`paper` is their figure, in words; `measure` says what we compute to test `statement`.
+
+    The whole interval must lie `direction` ("above" or "below") the threshold `reproduced`, or
+    the weaker one `partly`. A claim that is `ours` tests something that the paper did not.
+    """
+
+    id: str
+    statement: str
+    source: str
+    paper: str
+    measure: str
+    reproduced: float
+    min_n: int
+    partly: float | None = None
+    direction: str = "above"
+    unit: str = "share"
+    probe: str | None = None
+    ours: bool = False
+
+    def __post_init__(self) -> None:
+        if self.direction not in ("above", "below") or self.unit not in _FORMATS:
+            raise InputError(
+                f"The claim {self.id} needs direction above or below, and unit share or number."
+            )
+        if self.partly is not None and self._sign * self.partly >= self._sign * self.reproduced:
+            raise InputError(f"In the claim {self.id}, `partly` must be the weaker threshold.")
+
+    @property
+    def _sign(self) -> int:
+        return 1 if self.direction == "above" else -1
+
+    @property
+    def criterion(self) -> str:
+        spec = _FORMATS[self.unit]
+        partly = "" if self.partly is None else f"; partly if {self.direction} {self.partly:{spec}}"
+        rule = f"{self.direction} {self.reproduced:{spec}}{partly}".replace("-", "−")
+        return f"{self.measure}: {rule}"
+
+    def judge(
+        self, result: Estimate, inconclusive: str | None = None, at_best_partly: str | None = None
+    ) -> dict[str, Any]:
+        """The claim's entry in claims.json."""
+        verdict, reason = self._verdict(result)
+        if inconclusive:
+            verdict, reason = "inconclusive", inconclusive
+        elif at_best_partly and verdict == "reproduced":
+            verdict, reason = "partly", at_best_partly
+        value, low, high = (float(x) if math.isfinite(x) else None for x in result[:3])
+        return {
+            "id": self.id,
+            "statement": self.statement,
+            "source": self.source,
+            "paper": self.paper,
+            "probe": self.probe,
+            "ours": self.ours,
+            "criterion": self.criterion,
+            "measured": value,
+            "interval": [low, high],
+            "n": int(result.n),
+            "summary": f"{result:{_FORMATS[self.unit]}}",
+            "verdict": verdict,
+            "reason": reason,
+        }
+
+    def _verdict(self, result: Estimate) -> tuple[str, str | None]:
+        if any(map(math.isnan, result[:3])):
+            return "inconclusive", "There was nothing to measure."
+        if result.n < self.min_n:
+            return "inconclusive", f"n is {result.n}, and a verdict needs {self.min_n}."
+        worst, best = sorted((self._sign * result.low, self._sign * result.high))
+        full = self._sign * self.reproduced
+        weak = full if self.partly is None else self._sign * self.partly
+        if worst > full:
+            return "reproduced", None
+        if worst > weak:
+            return "partly", "The interval does not rule out more." if best > full else None
+        if best <= weak:
+            return "not reproduced", None
+        return "inconclusive", "The interval spans the threshold."
+
+
+def load_claims(path: Path) -> dict[str, Claim]:
+    entries = yaml.safe_load(path.read_text("utf-8")) if path.exists() else []
+    return {entry["id"]: Claim(**entry) for entry in entries}

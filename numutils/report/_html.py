@@ -1,0 +1,72 @@
+"""Computed prose and tables as HTML. All text is escaped, so a model's reply stays a reply."""
+
+import html
+import re
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+import pandas as pd
+
+# Without these classes, MathJax would typeset whatever lies between two dollar signs.
+_CLASSES = "numutils tex2jax_ignore mathjax_ignore"
+
+
+def paragraph(text: str, kind: str = "prose") -> str:
+    """`**bold**` is the only mark-up."""
+    marked = re.sub(
+        r"\*\*(.+?)\*\*", r"<strong>\1</strong>", html.escape(" ".join(text.split(" ")))
+    )
+    return f'<p class="{_CLASSES} {kind}">{marked}</p>'
+
+
+def table(frame: pd.DataFrame, formats: Mapping[str, str] | str = ".3g") -> str:
+    def cell(value: Any, column: Any) -> str:
+        spec = formats if isinstance(formats, str) else formats.get(column, ".3g")
+        if pd.api.types.is_scalar(value) and pd.isna(value):
+            return "–"
+        if isinstance(value, float) or hasattr(value, "low"):
+            return f"{value:{spec}}".replace("-", "−")
+        # An isolate keeps right-to-left text from reordering its neighbours.
+        return f"<bdi>{html.escape(str(value))}</bdi>"
+
+    if any(frame.index.names):
+        frame = frame.reset_index()
+    rows = [
+        [cell(value, column) for value, column in zip(row, frame.columns, strict=True)]
+        for row in frame.itertuples(index=False)
+    ]
+    return _grid([str(column) for column in frame.columns], rows, "results")
+
+
+def verdict_table(claims: Sequence[Mapping[str, Any]]) -> str:
+    def noted(main: str, note: str | None) -> str:
+        return main + (f"<br><small>{html.escape(note)}</small>" if note else "")
+
+    rows = [
+        [
+            noted(
+                html.escape(claim["statement"]),
+                ("Our own test, beside " if claim["ours"] else "") + claim["source"],
+            ),
+            html.escape(claim["paper"]),
+            noted(html.escape(f"{claim['summary']}, n = {claim['n']}"), claim["criterion"]),
+            noted(
+                f'<span class="verdict {claim["verdict"].replace(" ", "-")}">'
+                f"{claim['verdict']}</span>",
+                claim["reason"],
+            ),
+        ]
+        for claim in claims
+    ]
+    return _grid(
+        ["Claim", "The paper", "Ours (95% interval), and the test", "Verdict"], rows, "claims"
+    )
+
+
+def _grid(header: Sequence[str], rows: Sequence[Sequence[str]], kind: str) -> str:
+    head = "".join(f"<th>{html.escape(name)}</th>" for name in header)
+    body = "\n".join("<tr>" + "".join(f"<td>{cell}</td>" for cell in row) + "</tr>" for row in rows)
+    return (
+        f'<div class="{_CLASSES} {kind}"><table>\n<thead><tr>{head}</tr></thead>\n'
+        f"<tbody>\n{body}\n</tbody></table></div>"
+    )

@@ -1,0 +1,146 @@
+"""The book's one plot style, and the few kinds of plot that every chapter draws."""
+
+import io
+import itertools
+from typing import Any
+
+import matplotlib as mpl
+import numpy as np
+import pandas as pd
+import seaborn as sns
+from matplotlib import font_manager
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+from matplotlib.ticker import MaxNLocator, PercentFormatter
+from PIL import Image
+
+from numutils._sources import DATA
+
+_DPI = 140
+# Series differ in marker as well as in colour, for readers who cannot rely on colour.
+_MARKERS = "os^Dv<>PX*"
+
+
+def use_style() -> None:
+    fonts = sorted((DATA / "fonts").glob("*.ttf"))
+    for path in fonts:
+        font_manager.fontManager.addfont(path)
+    families = ["DejaVu Sans", *(font_manager.get_font(path).family_name for path in fonts)]
+    sns.set_theme(style="whitegrid", palette="colorblind", font_scale=0.9)
+    mpl.rcParams.update(
+        {
+            "font.family": families,
+            "figure.figsize": (7.5, 3.6),
+            "figure.constrained_layout.use": True,
+            "axes.spines.top": False,
+            "axes.spines.right": False,
+            "grid.color": "0.92",
+            "image.cmap": "viridis",
+            "legend.fontsize": "small",
+            "lines.markersize": 5,
+            "text.parse_math": False,  # Labels can hold a model's text, dollar signs and all.
+            "axes.formatter.use_mathtext": False,
+        }
+    )
+
+
+def as_png(figure: Figure) -> tuple[bytes, int]:
+    """The figure with a 256-colour palette, a third of the size, and its width on a page."""
+    full, small = io.BytesIO(), io.BytesIO()
+    figure.savefig(full, format="png", dpi=_DPI, bbox_inches="tight", facecolor="white")
+    image = Image.open(full).convert("RGB")
+    image.quantize(256, Image.Quantize.MAXCOVERAGE, dither=Image.Dither.NONE).save(small, "png")
+    return small.getvalue(), round(image.width * 100 / _DPI)
+
+
+def plot_lines(
+    ax: Axes, frame: pd.DataFrame, x: str, y: str, hue: str | None = None, percent: bool = True
+) -> None:
+    """A line for each `hue`, with a band from `low` to `high` if the frame has them."""
+    groups = frame.groupby(hue, sort=False, observed=True) if hue else [(None, frame)]
+    for (label, group), marker in zip(groups, itertools.cycle(_MARKERS)):
+        group = group.sort_values(x)
+        style: dict[str, Any] = {"marker": marker if len(group) <= 45 else None, "clip_on": False}
+        (line,) = ax.plot(group[x], group[y], label=None if hue is None else str(label), **style)
+        if "low" in group:
+            band: dict[str, Any] = {"color": line.get_color(), "alpha": 0.2}
+            if len(group) == 1:
+                ax.vlines(group[x], group["low"], group["high"], color=line.get_color())
+            ax.fill_between(group[x], group["low"], group["high"], linewidth=0, **band)
+    if pd.api.types.is_integer_dtype(frame[x]):
+        ax.xaxis.set_major_locator(MaxNLocator(integer=True))
+    ax.set(xlabel=x, ylabel=y)
+    if percent:
+        ax.set_ylim(-0.02, 1.02)
+        ax.yaxis.set_major_formatter(PercentFormatter(1, decimals=0))
+    if hue:
+        ax.legend(title=hue)
+
+
+def plot_bars(
+    ax: Axes, frame: pd.DataFrame, label: str, x: str, hue: str | None = None, percent: bool = True
+) -> None:
+    """A horizontal bar for each `label` and `hue`, with whiskers from `low` to `high`."""
+    names = list(frame[label].unique())
+    groups = list(frame.groupby(hue, sort=False, observed=True)) if hue else [(None, frame)]
+    height = 0.8 / max(1, len(groups))
+    for place, (name, group) in enumerate(groups):
+        y = np.array([names.index(each) for each in group[label]]) - 0.4 + (place + 0.5) * height
+        ax.barh(y, group[x], height, label=None if hue is None else str(name))
+        if "low" in group:
+            ax.hlines(y, group["low"], group["high"], color="0.15", linewidth=1.2)
+        # A dot keeps a bar of length zero from looking like a missing one.
+        ax.plot(group[x], y, ".", color="0.15", markersize=4, clip_on=False)
+    ax.set_yticks(range(len(names)), map(str, names))
+    ax.set(xlabel=x, ylim=(len(names) - 0.5, -0.5))
+    ax.grid(False, axis="y")
+    if percent:
+        ax.set_xlim(0, 1)
+        ax.xaxis.set_major_formatter(PercentFormatter(1, decimals=0))
+    if hue:
+        ax.legend(title=hue, loc="upper left", bbox_to_anchor=(1.01, 1))
+
+
+def plot_chance(ax: Axes, level: float, vertical: bool = False, label: str = "chance") -> None:
+    """A dotted line at the level that guessing would reach."""
+    (ax.axvline if vertical else ax.axhline)(level, color="0.3", linestyle=":", label=label)
+    if (legend := ax.get_legend()) is None:
+        ax.legend()
+    else:
+        outside = {"loc": "upper left", "bbox_to_anchor": (1.01, 1)} if vertical else {}
+        ax.legend(title=legend.get_title().get_text(), **outside)
+
+
+def plot_matrix(
+    ax: Axes, matrix: pd.DataFrame, label: str | None, percent: bool = True, **options: Any
+) -> None:
+    """A heat map of values from 0 to 1, with a colour bar if it has a `label`."""
+    scale = 100 if percent else 1
+    defaults = {
+        "vmin": 0,
+        "vmax": scale,
+        "cmap": "viridis",
+        "annot": max(matrix.shape) <= 17,
+        "fmt": ".0f" if percent else ".2f",
+        "annot_kws": {"size": 8 if max(matrix.shape) <= 9 else 7},
+        "cbar": label is not None,
+        "cbar_kws": {"label": f"{label} (%)" if percent else label},
+    }
+    sns.heatmap(matrix.astype(float) * scale, ax=ax, **defaults | options)
+    ax.grid(False)
+    ax.tick_params(axis="y", rotation=0)
+
+
+def plot_spectrum(ax: Axes, spectrum: pd.DataFrame, n_labels: int = 7) -> None:
+    """A frame from `geometry.spectrum`, with the periods of its strongest peaks written in."""
+    ax.vlines(spectrum["frequency"], 0, spectrum["magnitude"], linewidth=1.2)
+    taken: list[float] = []
+    for peak in spectrum.nlargest(4 * n_labels, "magnitude").itertuples():
+        if len(taken) < n_labels and all(abs(peak.frequency - f) > 0.03 for f in taken):
+            taken.append(peak.frequency)
+            where = (peak.frequency, peak.magnitude)
+            ax.annotate(
+                f"{peak.period:.3g}", where, (0, 2), textcoords="offset points", ha="center"
+            )
+    ax.set(xlabel="frequency (cycles per unit)", ylabel="magnitude", xlim=(-0.02, 0.52))
+    ax.set_ylim(0, 1.18 * spectrum["magnitude"].max())
