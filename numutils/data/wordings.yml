@@ -33,7 +33,8 @@ styles:
       Rewrite the number in Hindu-Arabic numerals and give NOTHING else. Write your reply as
       "Answer: $ANSWER", leaving out the quotation marks, with the number in place of $ANSWER.
     identification: Name the script in which the numerals of this expression are written.
-    # The user's message: a hint, a mapping or examples, then the rounding, then the question.
+    # The user's message: a hint, a mapping or examples, then the rounding, then the question
+    # (`question` for scripts, `format_question` for formats and their unformatted baseline).
     script_hint: The numbers are written in the {script} script.
     format_hint: These numbers have '{decimal}' as decimal marker and '{separator}' between groups.
     mapping: "[{pairs}]"
@@ -42,6 +43,7 @@ styles:
     round_0: Give the result rounded to a whole number.
     round_3: Give the result rounded to three decimal places.
     question: "{expression}"
+    format_question: "{expression}"
     translation_question: "{number}"
     identification_question: "Reply with the script's name and no other words.\n{expression}"
   terse:
@@ -51,7 +53,7 @@ styles:
     keep_format: Use the same number format.
     keep_format_hinted: Use the same number format.
     translation: Reply with the number only.
-    identification: Reply with the name only.
+    identification: Name the language whose numerals these are. Reply with one word.
     script_hint: The digits are {script}.
     format_hint: Decimal marker '{decimal}', group separator '{separator}'.
     mapping: "{pairs}"
@@ -59,6 +61,7 @@ styles:
     example: "{question}\nAnswer: {answer}"
     round_0: Give a whole number.
     round_3: Give up to three decimals.
-    question: "{expression} ="
+    question: "{expression} ="  # no English, so that a native prompt is wholly native
+    format_question: What is {expression}?
     translation_question: "Write in Western digits: {number}"
-    identification_question: "Which script are these numerals in? {expression}"
+    identification_question: "{expression}\nLanguage?"

@@ -70,7 +70,8 @@ class Prompter:
         language = self._languages.get(system)  # None for Hindu-Arabic, whose language is English
         words = language if language and strategy.native_rounding else self._words
         expression = self._expression(item, system, language if strategy.native_operator else None)
-        question = fill(self._words["question"], expression=expression)
+        template = "question" if strategy in SCRIPT_RECIPES.values() else "format_question"
+        question = fill(self._words[template], expression=expression)
         return _join("\n", words[f"round_{item.places}"], question)
 
     def _expression(self, item: Item, system: str, language: dict[str, Any] | None) -> str:

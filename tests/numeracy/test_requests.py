@@ -86,7 +86,7 @@ def test_prompts_end_with_the_expression_and_share_the_rest(style):
             texts = ["\n".join(message["content"] for message in row) for row in cell["prompt"]]
             assert len({text.rpartition("\n")[0] for text in texts}) == 1
             for text, right in zip(texts, cell["right"], strict=True):
-                assert text.removesuffix(" =").endswith(render(right, system))
+                assert text.rstrip(" =?").endswith(render(right, system))
                 assert "{" not in text and "  " not in text
 
 
