@@ -1,0 +1,79 @@
+# Differences are in percentage points of accuracy, paired by model and expression. A model that
+# gets under 20% right in F1 is left out.
+- id: format-penalty-protocol
+  statement: On the paper's own task, arithmetic is less accurate in F2 to F6 than in F1.
+  source: Paper 2, §4.2, Figure 5, Table 6
+  paper: −0.99 to −2.26 in log-odds
+  measure: F1 minus the other formats, under the paper's protocol
+  reproduced: 0
+  min_n: 20
+- id: format-penalty
+  statement: The same sum is less often right in F2 to F6 than in F1.
+  source: Paper 2, §4.2 and §D.2, Figures 5 and 7, Table 6
+  paper: −0.99 to −2.26 in log-odds
+  measure: F1 minus the other formats, over all strategies, in the main setting
+  reproduced: 0
+  min_n: 20
+- id: commas-do-no-harm
+  statement: F1 is about as easy as no formatting, or easier.
+  source: Paper 2, §4.1, Figure 4
+  paper: Comparable or better for some models
+  measure: F1 minus unformatted, with any output accepted
+  reproduced: -0.1
+  min_n: 20
+- id: f2-hardest
+  statement: F2, which swaps the comma and the full stop, is the hardest format.
+  source: Paper 2, §4.2 and §D.2, Figures 5 and 7, Table 6
+  paper: −2.26 in log-odds; the next is −1.46
+  measure: Lead of the next hardest format over F2
+  reproduced: 0
+  min_n: 20
+- id: output-format-costs
+  statement: Requiring the answer in the question's format lowers accuracy.
+  source: Paper 2, §4.3 and §D.2, Table 6
+  paper: −0.793 in log-odds
+  measure: Same format minus any output, in F2 to F6
+  direction: below
+  reproduced: 0
+  min_n: 20
+- id: format-hint
+  statement: Stating the two signs wins back some of that loss.
+  source: Paper 2, §4.3, Table 6
+  paper: −0.075 in log-odds with the hint, −0.793 without
+  measure: Gain over same format, in F2 to F6
+  reproduced: 0
+  min_n: 20
+- id: few-shot
+  statement: Two worked examples help a great deal.
+  source: Paper 2, §4.2, Figure 5, Table 6
+  paper: A gain of 20% to 60%
+  measure: Gain over same format, in F2 to F6
+  reproduced: 0.2 # the paper's smallest gain
+  partly: 0
+  min_n: 20
+- id: examples-fix-presentation
+  statement: With examples, fewer right values are lost to their format or rounding.
+  source: Paper 2, §D.4, Figure 8
+  paper: Far fewer instruction and format errors
+  measure: Change in the share of those errors from same format, in F2 to F6
+  direction: below
+  reproduced: 0
+  min_n: 20
+- id: tokens-per-digit
+  statement: Accuracy falls as a format takes more tokens per digit.
+  source: Paper 2, §4.3, Table 6
+  paper: −0.514 in log-odds
+  measure: The regression's coefficient
+  unit: number
+  direction: below
+  reproduced: 0
+  min_n: 20
+- id: multiplication
+  statement: Multiplication is harder than addition.
+  source: Paper 2, §4.3, Table 6
+  paper: −2.951 in log-odds
+  measure: The regression's coefficient
+  unit: number
+  direction: below
+  reproduced: 0
+  min_n: 20
