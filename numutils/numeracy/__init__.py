@@ -2,9 +2,11 @@
 
 from numutils.numeracy._ask import ask
 from numutils.numeracy._corpus import count_corpus
+from numutils.numeracy._effects import beside_paper
 from numutils.numeracy._expressions import OPERATIONS, TIERS, differing_from_f1, expressions
 from numutils.numeracy._grading import grade
 from numutils.numeracy._mixed import MixedFit, fit_mixed
+from numutils.numeracy._panel import Panel, transcript
 from numutils.numeracy._paper import paper_table
 from numutils.numeracy._requests import (
     FORMAT_STRATEGIES,
@@ -15,6 +17,8 @@ from numutils.numeracy._requests import (
     translation_requests,
 )
 from numutils.numeracy._script_names import names_script
+from numutils.numeracy._tokens import token_cuts, tokens_per_digit, vocabulary_counts
+from numutils.numeracy._wordings import load_wordings
 
 __all__ = [
     "FORMAT_STRATEGIES",
@@ -22,7 +26,9 @@ __all__ = [
     "SCRIPT_STRATEGIES",
     "TIERS",
     "MixedFit",
+    "Panel",
     "ask",
+    "beside_paper",
     "count_corpus",
     "differing_from_f1",
     "expressions",
@@ -30,8 +36,13 @@ __all__ = [
     "format_requests",
     "grade",
     "identification_requests",
+    "load_wordings",
     "names_script",
     "paper_table",
     "script_requests",
+    "token_cuts",
+    "tokens_per_digit",
+    "transcript",
     "translation_requests",
+    "vocabulary_counts",
 ]

@@ -14,6 +14,7 @@ from numbers import Integral, Real
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+from numutils._provenance import reused_results
 from numutils.errors import InputError
 from numutils.numeracy._backend import Backend, Reply, Request, digest
 
@@ -141,6 +142,7 @@ class _Run:
                     self._outcomes[record["request"]] = record
                     self._logged.add(record["key"])
         self.reused = len(self._outcomes)
+        reused_results.update(self._outcomes)
         # Earlier failures go last, so that hopeless requests cannot hold up untried ones.
         waiting = (name for name in self._rows if name not in self._outcomes)
         self.pending = sorted(waiting, key=lambda name: name in tried)

@@ -1,0 +1,47 @@
+"""Our regression coefficients beside those of paper 2."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+from numutils.numeracy._paper import paper_table
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+    from numutils.numeracy._mixed import MixedFit
+
+_PAPER_REFERENCES = {
+    "script_effects": {"system": "Hindu-Arabic", "strategy": "digits_only"},
+    "format_effects": {"system": "F1", "strategy": "any_output"},
+}
+_Z = 1.959964  # a 95% Wald interval
+
+
+def beside_paper(fit: MixedFit, table: str) -> pd.DataFrame:
+    """`fit` and the paper's "script_effects" or "format_effects", one row for each term of either.
+
+    The columns are term, label, estimate, low, high, p and paper. If our reference level is not
+    the paper's, as when its answers were all right, that factor's terms measure something else:
+    they get rows of their own, and their labels name the reference.
+    """
+    import pandas as pd
+
+    paper = paper_table(table)[["term", "label", "estimate"]].rename(columns={"estimate": "paper"})
+    theirs = _PAPER_REFERENCES[table] | {"operation": "addition"}
+    labels = dict(zip(paper["term"], paper["label"], strict=True))
+    rows = []
+    for term, estimate, se, p in fit.fixed[["term", "estimate", "se", "p"]].itertuples(index=False):
+        factor = next((name for name in fit.references if term.startswith(name)), "")
+        level = term.removeprefix(factor).replace("_", " ")
+        label = labels.get(term, level[:1].upper() + level[1:])
+        if factor and fit.references[factor] != theirs.get(factor):
+            against = f" (against {fit.references[factor].replace('_', ' ')})"
+            term, label = term + against, label + against
+        rows.append((term, label, estimate, estimate - _Z * se, estimate + _Z * se, p))
+    numbers = ["estimate", "low", "high", "p"]
+    ours = pd.DataFrame(rows, columns=["term", "label", *numbers]).set_index("term")
+    paper = paper.set_index("term")
+    both = ours.combine_first(paper).reindex(list(dict.fromkeys([*paper.index, *ours.index])))
+    both = both[["label", *numbers, "paper"]].astype(dict.fromkeys(numbers, float))
+    return both.rename_axis("term").reset_index()

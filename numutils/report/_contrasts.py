@@ -1,0 +1,80 @@
+"""Comparisons between two sets of graded replies, paired by model and expression.
+
+Each frame has the columns `model` and `index`, and a boolean column of successes.
+"""
+
+import math
+
+import numpy as np
+import pandas as pd
+
+from numutils.report._intervals import NOTHING, Estimate, difference, estimate_with
+
+_FLOOR = 0.2
+
+
+def contrast(
+    first: pd.DataFrame, second: pd.DataFrame, column: str = "correct", seed: int = 0
+) -> Estimate:
+    """The accuracy of `first` minus that of `second`, with an interval that resamples expressions.
+
+    An expression that a model answered on one side only is left out.
+    """
+    keys = ["model", "index"]
+    pairs = first[[*keys, column]].merge(second[[*keys, column]], on=keys)
+    return difference(pairs[f"{column}_x"], pairs[f"{column}_y"], pairs["index"], seed)
+
+
+def lead_over_best(
+    first: pd.DataFrame, rivals: pd.DataFrame, column: str = "correct", seed: int = 0
+) -> Estimate:
+    """The accuracy of `first` minus that of the best `system` among `rivals`.
+
+    The best is found again in every resample, since it may owe its place to luck.
+    """
+    if first.empty or rivals.empty:
+        return NOTHING
+    scores = rivals.groupby(["index", "system"])[column].mean().unstack()
+    table = pd.concat([first.groupby("index")[column].mean(), scores], axis=1).dropna()
+
+    def lead(rows: np.ndarray) -> float:
+        means = rows.mean(axis=0)
+        return float(means[0] - means[1:].max())
+
+    return estimate_with(lead, table.to_numpy(float), seed)
+
+
+def off_the_floor(
+    replies: pd.DataFrame, reference: pd.DataFrame, column: str = "correct"
+) -> tuple[pd.DataFrame, str | None]:
+    """The replies of models that get at least 20% of `reference` right, and None.
+
+    Other models have too little to lose. If there is no such model, the result is all the replies
+    and a reason for calling their claims inconclusive.
+    """
+    accuracy = reference.groupby("model")[column].mean()
+    able = accuracy.index[accuracy >= _FLOOR]
+    if able.empty:
+        return replies, f"At the floor: no model gets {_FLOOR:.0%} right in the familiar notation."
+    return replies[replies["model"].isin(able)], None
+
+
+def coefficient(effects: pd.DataFrame, term: str, n: int) -> Estimate:
+    """One of our terms in a frame from `numeracy.beside_paper`, fitted on `n` expressions."""
+    rows = effects[effects["term"] == term].dropna(subset="estimate")
+    if rows.empty:
+        return NOTHING
+    value, low, high = rows[["estimate", "low", "high"]].iloc[0]
+    return Estimate(value, low, high, n)
+
+
+def describe_change(change: Estimate) -> str:
+    """A difference in accuracy as a phrase that starts with a verb, and says no more than it may."""
+    if math.isnan(change.value):
+        return "was not measured"
+    value, low, high = (100 * number for number in change[:3])
+    if low > 0:
+        return f"raises accuracy by {value:.0f} points ({low:.0f} to {high:.0f})"
+    if high < 0:
+        return f"lowers accuracy by {-value:.0f} points ({-high:.0f} to {-low:.0f})"
+    return f"makes no clear difference: {Estimate(value, low, high, change.n):+z.0f} points"
