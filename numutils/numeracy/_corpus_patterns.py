@@ -63,6 +63,9 @@ def _pattern(layout: Format) -> re.Pattern[str]:
     return re.compile(f"(?:0|[1-9][0-9]{{0,2}}|{grouped})(?:{re.escape(layout.decimal)}[0-9]+)?")
 
 
+# Outside dates and addresses, only zeros matter, so numbers of one shape are examined once.
+# Nines never make a date or an address of something that was not one.
+_SHAPE = str.maketrans("12345678", "99999999")
 _FORMATS = {name: _pattern(layout) for name, layout in LAYOUTS.items()}
 
 
@@ -81,6 +84,8 @@ def count_text(text: str) -> Counter[Category]:
             integers += times
             digits += times * len(candidate)
             continue
+        if not _NOT_A_QUANTITY.search(candidate):
+            candidate = candidate.translate(_SHAPE)
         examine = _examine_cached if len(candidate) <= _LONGEST else _examine
         for category, count in examine(candidate):
             counts[category] += times * count

@@ -12,6 +12,7 @@ import pytest
 from numutils.cli import main
 from numutils.errors import InputError
 from numutils.numeracy import _corpus, count_corpus
+from numutils.numeracy._corpus_patterns import _CANDIDATE, _examine, count_text
 from numutils.numerals import FORMATS, SCRIPTS, digits, render
 
 
@@ -84,6 +85,16 @@ def test_planted_numbers_are_recovered_wherever_batches_end(count, monkeypatch, 
     frame = count(text)
     assert found(frame, "format", "set_aside") == Counter(planted)
     assert found(frame, "script") == {"Hindu-Arabic": sum(map(str.isdigit, text))}
+
+
+def test_sharing_work_between_numbers_of_one_shape_changes_no_count():
+    rng = random.Random(0)
+    pieces = ["0", "3", "07", "12", "45", "000", "192", "256", "2026", "3026", "४", "万"]
+    for _ in range(3000):
+        signs = rng.choice([".", "/", "-", ".,", ",' "])
+        text = "".join(rng.choice(pieces) + rng.choice(signs) for _ in range(rng.randint(2, 5)))
+        one_by_one = (Counter(dict(_examine(found))) for found in _CANDIDATE.findall(text))
+        assert +count_text(text) == sum(one_by_one, Counter()), text
 
 
 def test_every_container_gives_the_same_counts(count):
