@@ -9,4 +9,6 @@ parts:
       - file: notebooks/universality
   - caption: Guide
     chapters:
+      - file: book/guide/benchmark
       - file: book/guide/endpoints
+      - file: book/guide/scoring-and-corpora
