@@ -88,15 +88,18 @@ class Chapter:
         result: Estimate | None,
         inconclusive: str | None = None,
         at_best_partly: str | None = None,
+        understated: str | None = None,
     ) -> str:
         """Judge a claim of the chapter's data file, and return the verdict.
 
         `inconclusive` is a reason why this run cannot decide it, such as a model at the floor.
         `at_best_partly` is a reason why this run tests only a part of it.
+        `understated` is a reason why the result may fall short through our own economy, such as
+        a short training schedule. A shortfall is then inconclusive, and not a refutation.
         """
         if id not in self._claims:
             raise InputError(f"There is no claim {id!r}. Choose from {', '.join(self._claims)}.")
-        entry = self._claims[id].judge(result or NOTHING, inconclusive, at_best_partly)
+        entry = self._claims[id].judge(result or NOTHING, inconclusive, at_best_partly, understated)
         self._verdicts[id] = entry
         return str(entry["verdict"])
 

@@ -55,7 +55,11 @@ class Claim:
         return f"{self.measure}: {rule}"
 
     def judge(
-        self, result: Estimate, inconclusive: str | None = None, at_best_partly: str | None = None
+        self,
+        result: Estimate,
+        inconclusive: str | None = None,
+        at_best_partly: str | None = None,
+        understated: str | None = None,
     ) -> dict[str, Any]:
         """The claim's entry in claims.json."""
         verdict, reason = self._verdict(result)
@@ -63,6 +67,8 @@ class Claim:
             verdict, reason = "inconclusive", inconclusive
         elif at_best_partly and verdict == "reproduced":
             verdict, reason = "partly", at_best_partly
+        elif understated and verdict in ("partly", "not reproduced"):
+            verdict, reason = "partly" if verdict == "partly" else "inconclusive", understated
         value, low, high = (float(x) if math.isfinite(x) else None for x in result[:3])
         return {
             "id": self.id,
