@@ -3,6 +3,8 @@
 from numutils.models._activations import component_states, layer_states
 from numutils.models._embeddings import embedding_rows, shared_words, word_ids
 from numutils.models._generation import generate
+from numutils.models._head import output_head
+from numutils.models._items import item_embeddings, text_pieces, word_band
 from numutils.models._loading import LanguageModel, load_model, load_models
 from numutils.models._replay import Replay, unembedding_rows
 
@@ -12,10 +14,14 @@ __all__ = [
     "component_states",
     "embedding_rows",
     "generate",
+    "item_embeddings",
     "layer_states",
     "load_model",
     "load_models",
+    "output_head",
     "shared_words",
+    "text_pieces",
     "unembedding_rows",
+    "word_band",
     "word_ids",
 ]

@@ -1,0 +1,112 @@
+"""The tuned lens as the paper uses it: trained to name an earlier token, not the next one."""
+
+import dataclasses
+import math
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import torch
+from numpy.typing import ArrayLike
+
+from numutils._cache import Arrays
+from numutils._progress import progress
+from numutils.errors import InputError
+from numutils.probes._base import Data, Probe, standardiser
+
+_CHECKPOINTS = 20
+
+
+@dataclasses.dataclass(eq=False, kw_only=True)
+class TunedLens(Probe):
+    """A learned affine map, then a model's own final norm and head, which stay frozen.
+
+    `head` comes from `numutils.models.output_head`, and class v is its v-th token. Training is
+    as for the paper's probes: Adam, a softmax over the training classes only, and the checkpoint
+    that does best on `validation`.
+    """
+
+    kind = "tuned lens"
+    head: Mapping[str, np.ndarray] = dataclasses.field(repr=False)
+    n_values: int = dataclasses.field(init=False)
+    steps: int = 10_000
+    batch_size: int = 64
+    learning_rate: float = 5e-4
+    penalty: float = 1e-3
+    standardise: bool = True
+    device: str = "cpu"
+
+    def __post_init__(self) -> None:
+        self.n_values = len(self.head["rows"])
+        super().__post_init__()
+        if min(self.steps, self.batch_size) < 1:
+            raise InputError("A lens's `steps` and `batch_size` must be at least 1.")
+
+    @property
+    def history(self) -> np.ndarray:
+        """Rows of (step, validation accuracy), to judge whether training had converged."""
+        return self._fitted()["history"]
+
+    def scores(self, X: ArrayLike) -> np.ndarray:
+        """The head's logits, one column per class."""
+        states = torch.from_numpy(self._project(X) + self._arrays["offset"])
+        rows, bias = (torch.tensor(self.head[name]) for name in ("rows", "bias"))
+        return torch.addmm(bias, self._normalised(states), rows.T).numpy()
+
+    def save(self, path: str | Path) -> None:
+        raise InputError("A lens depends on its model's head and is not saved. Fit it again.")
+
+    def _normalised(self, states: torch.Tensor) -> torch.Tensor:
+        if self.head["centres"]:
+            states = states - states.mean(dim=1, keepdim=True)
+        variance = states.square().mean(dim=1, keepdim=True)
+        return states * (variance + float(self.head["epsilon"])).rsqrt()
+
+    def _fit(self, train: Data, validation: Data | None) -> Arrays:
+        def tensor(array: Any) -> torch.Tensor:
+            return torch.tensor(array, device=self.device)
+
+        n_features, width = train[0].shape[1], self.head["rows"].shape[1]
+        mean, scale = standardiser(train[0])
+        if not self.standardise:
+            mean, scale = np.zeros_like(mean), np.ones_like(scale)
+        inputs = tensor((train[0] - mean) / scale)
+        seen, labels = map(tensor, np.unique(train[1], return_inverse=True))
+        rows, bias = tensor(self.head["rows"]), tensor(self.head["bias"])
+        rows = rows - rows.mean(dim=0)  # A softmax ignores it, and in Pythia it swamps the rest.
+        seen_rows, seen_bias = rows[seen].T, bias[seen]
+        held = None if validation is None else tensor((validation[0] - mean) / scale)
+
+        # The usual start, the identity, names the next token, which is not the one we want.
+        rng = torch.Generator().manual_seed(self.seed)
+        start = (2 * torch.rand(n_features, width, generator=rng) - 1) / math.sqrt(n_features)
+        weights = start.to(self.device).requires_grad_()
+        offset = torch.zeros(width, device=self.device, requires_grad=True)
+        decay = 2 * self.penalty  # The gradient of penalty * sum(w ** 2).
+        optimiser = torch.optim.Adam(
+            [weights, offset], self.learning_rate, weight_decay=decay, fused=True
+        )
+
+        best: Arrays = {}
+        history: list[tuple[int, float]] = []
+        interval = math.ceil(self.steps / _CHECKPOINTS)
+        for step in progress(range(1, self.steps + 1), "Training the lens"):
+            batch = torch.randint(len(inputs), (self.batch_size,), generator=rng)
+            states = self._normalised(torch.addmm(offset, inputs[batch], weights))
+            optimiser.zero_grad()
+            logits = torch.addmm(seen_bias, states, seen_rows)
+            torch.nn.functional.cross_entropy(logits, labels[batch]).backward()
+            optimiser.step()
+            if step % interval and step < self.steps:
+                continue
+            if validation is not None and held is not None:
+                with torch.no_grad():
+                    logits = self._normalised(held @ weights + offset) @ rows.T + bias
+                accuracy = float(np.mean(logits.argmax(1).cpu().numpy() == validation[1]))
+                history.append((step, accuracy))
+                if accuracy < max(score for _, score in history):
+                    continue
+            learnt = {"weights": weights, "offset": offset}
+            best = {name: part.detach().cpu().numpy().copy() for name, part in learnt.items()}
+        return best | {"mean": mean, "scale": scale, "history": np.reshape(history, (-1, 2))}
