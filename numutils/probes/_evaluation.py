@@ -15,7 +15,7 @@ def fit_on(probe: Probe, states: np.ndarray, samples: pd.DataFrame) -> Probe:
 
 
 def score_on(
-    probe: Probe, states: np.ndarray, samples: pd.DataFrame, **labels: Any
+    probe: Probe, states: np.ndarray, samples: pd.DataFrame, /, **labels: Any
 ) -> pd.DataFrame:
     """One row per test sample: the `labels`, then value, read and correct."""
     rows, values = _part(states, samples, "test")
