@@ -21,9 +21,10 @@ def make_probe(kind: str, n_values: int = 1000, **settings: Any) -> Probe:
     """An unfitted linear, log-linear, binary, sin, param-sin or spectral probe.
 
     All take `seed`. Binary, sin and param-sin are trained by gradient descent and also take
-    `steps`, `learning_rate`, `batch_size`, `penalty`, `width`, `standardise` and `device`, and
-    param-sin takes `max_frequency`. A kind ignores settings that only other kinds use, so one
-    recipe can be passed to all. The defaults are the paper's.
+    `steps`, `learning_rate`, `batch_size`, `penalty`, `width`, `standardise`, `device` and
+    `all_values` (train against unseen values too), and param-sin takes `max_frequency`. A kind
+    ignores settings that only other kinds use, so one recipe can be passed to all. The defaults
+    are the paper's.
     """
     if kind not in _KINDS:
         raise InputError(f"There is no {kind!r} probe. Choose from {', '.join(_KINDS)}.")

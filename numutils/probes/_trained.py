@@ -36,6 +36,7 @@ class _TrainedProbe(Probe):
     learning_rate: float = 1e-4
     penalty: float = 1e-2
     standardise: bool = False
+    all_values: bool = False
     device: str = "cpu"
 
     @property
@@ -66,6 +67,8 @@ class _TrainedProbe(Probe):
         rows = on_device((train[0] - mean) / scale)
         # The softmax covers the training values only, so held-out ones are never pushed down.
         seen, labels = map(on_device, np.unique(train[1], return_inverse=True))
+        if self.all_values:  # The authors' output probes do push them down.
+            seen, labels = on_device(np.arange(self.n_values)), on_device(train[1])
         rng = torch.Generator().manual_seed(self.seed)
         weights = self._uniform((n_features, self.width), n_features, rng)
         offset = torch.zeros(self.width, device=self.device)

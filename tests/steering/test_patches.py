@@ -100,3 +100,12 @@ def test_another_value_is_never_the_problems_own():
     assert set(others) == {5, 6, 7}
     with pytest.raises(InputError, match="same result"):
         other_values([5, 5])
+
+
+def test_a_softmax_over_all_values_pushes_unseen_ones_down():
+    def share_of_unseen(all_values):
+        probe = make_probe("sin", 10, all_values=all_values, **RECIPE)
+        scores = probe.fit(STATES[VALUES != 4], VALUES[VALUES != 4]).scores(STATES)
+        return float(torch.tensor(scores).softmax(1)[:, 4].mean())
+
+    assert share_of_unseen(True) < share_of_unseen(False) / 2
