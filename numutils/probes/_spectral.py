@@ -9,6 +9,7 @@ import torch
 
 from numutils._cache import Arrays
 from numutils.probes._base import Data, Probe, standardiser
+from numutils.probes._few import fit_few, is_few
 
 _FOLDS = 5
 _RIDGES = (0.003, 0.03, 0.3)  # Per sample, on standardised features.
@@ -29,7 +30,8 @@ class SpectralProbe(Probe):
     """Ridge regression onto sines and cosines of the value, decoded by Mahalanobis distance.
 
     Waves are ranked, and their errors measured, on folds that share no value with the fit: a
-    wave that merely memorises tokens is useless there.
+    wave that merely memorises tokens is useless there. With one row for each of fewer than a
+    dozen values, there are too few for that, and it fits a single slow wave.
     """
 
     kind = "spectral"
@@ -40,6 +42,8 @@ class SpectralProbe(Probe):
         return self._fitted()["periods"]
 
     def _fit(self, train: Data, validation: Data | None) -> Arrays:
+        if is_few(train[1]):
+            return fit_few(train, validation, self.n_values)
         mean, scale = standardiser(train[0])
         rows = torch.from_numpy((train[0] - mean) / scale)
         rows = torch.cat([rows, torch.ones(len(rows), 1)], dim=1)  # The intercept.
