@@ -39,7 +39,7 @@ class Schedule:
 
 
 def train_folds(rows: np.ndarray, labels: np.ndarray, kind: str, plan: Schedule) -> Arrays:
-    """`readings` of the held-out rows (checkpoints by labellings by items), and their `steps`."""
+    """`readings` and `training` accuracy, by checkpoint (at `steps`), labelling and fold."""
     n_items, n_features = rows.shape
     rng = torch.Generator().manual_seed(plan.seed)
 
@@ -91,19 +91,21 @@ def train_folds(rows: np.ndarray, labels: np.ndarray, kind: str, plan: Schedule)
     is_held = torch.eye(n_items, dtype=torch.bool)
     marks = np.linspace(0, plan.steps, plan.checkpoints + 1)[1:]
     checkpoints = np.unique(np.ceil(marks)).astype(int)
-    readings = []
+    readings, accuracies = [], []
     for step in progress(range(plan.steps + 1), f"Training {kind}"):
         logits = (inputs @ weights + offset) @ codes().mT  # labelling, fold, row, class
-        if step in checkpoints:
-            classes = logits.detach()[:, is_held].argmax(dim=-1).numpy()
-            readings.append(np.take_along_axis(labels, classes, axis=1))
         # The held-out item is neither a training row nor a class in the softmax.
         training = logits.masked_fill(is_held[:, None, :], -1e30).log_softmax(dim=-1)
         loss = -training.diagonal(dim1=-2, dim2=-1).masked_fill(is_held, 0).sum() / (n_items - 1)
+        if step in checkpoints:
+            classes = logits[:, is_held].argmax(dim=-1).numpy()
+            readings.append(np.take_along_axis(labels, classes, axis=1))
+            is_right = training.argmax(dim=-1) == torch.arange(n_items)
+            accuracies.append(is_right.sum(dim=-1).numpy() / (n_items - 1))
         optimiser.zero_grad()
         (loss + plan.penalty * sparse.abs().sum()).backward()
         optimiser.step()
-    return {"readings": np.stack(readings), "steps": checkpoints}
+    return {"readings": np.stack(readings), "training": np.stack(accuracies), "steps": checkpoints}
 
 
 def rotated(rows: np.ndarray, size: int, seed: int) -> np.ndarray:

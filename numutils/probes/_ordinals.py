@@ -24,7 +24,8 @@ def leave_one_out(
 
     A labelling gives the rows consecutive whole numbers, in any order. The result has a row per
     `labelling`, `item` and checkpoint (`step`), with the item's `label`, the probe's `reading`
-    and whether that is `correct`.
+    and whether that is `correct`. A trained probe also reports its accuracy on the `training`
+    rows: too strong a penalty shrinks it to nothing, and its readings are then random.
 
     `kind` is sin, param-sin, spectral, or circle: param-sin with every wave fixed to close on
     itself after one pass through the list. Settings are `steps`, `learning_rate`, `penalty`,
@@ -50,6 +51,7 @@ def leave_one_out(
     frame = pd.MultiIndex.from_product(levels.values(), names=list(levels)).to_frame(index=False)
     frame["label"] = np.tile(labels.ravel(), len(result["steps"]))
     frame["reading"] = result["readings"].ravel()
+    frame["training"] = result["training"].ravel() if "training" in result else np.nan
     return frame.assign(correct=frame["reading"] == frame["label"])
 
 

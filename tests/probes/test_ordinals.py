@@ -112,3 +112,12 @@ def test_only_a_short_list_takes_the_short_path():
     assert is_few(np.arange(11))
     assert not is_few(np.arange(12))
     assert not is_few(np.arange(12) % 6)
+
+
+def test_training_accuracy_shows_a_probe_that_its_penalty_has_silenced():
+    def fit(penalty):
+        frame = leave_one_out(arc(7), {"plain": range(7)}, "param-sin", penalty=penalty, **FAST)
+        return last(frame)["training"].mean()
+
+    assert fit(1e-3) == 1
+    assert fit(10) < 0.5
