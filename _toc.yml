@@ -9,6 +9,10 @@ parts:
       - file: notebooks/universality
   - caption: Guide
     chapters:
+      - file: book/guide/running
+      - file: book/guide/parameters
+      - file: book/guide/probes
       - file: book/guide/benchmark
       - file: book/guide/endpoints
       - file: book/guide/scoring-and-corpora
+      - file: book/guide/maintaining

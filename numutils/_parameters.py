@@ -64,12 +64,12 @@ def declared(notebook: Path) -> dict[str, Parameter]:
     lines = source.splitlines()
     parameters = {}
     for node in ast.parse(source).body:
-        if not (isinstance(node, ast.AnnAssign) and node.value and node.end_lineno):
+        if not (isinstance(node, ast.AnnAssign) and node.value and _is_constant(node.value)):
             raise InputError(
                 f"Line {node.lineno} of the parameters cell of {notebook.name} must have the "
                 "form `name: type = constant`. Derive other values in a later cell."
             )
-        after = lines[node.end_lineno - 1].encode()[node.end_col_offset :].decode()
+        after = lines[(node.end_lineno or node.lineno) - 1].encode()[node.end_col_offset :].decode()
         above = lines[node.lineno - 2] if node.lineno > 1 else ""
         comment = after.strip() or (above if above.startswith("#") else "")
         name = ast.unparse(node.target)
@@ -92,6 +92,13 @@ def describe(kind: Any) -> str:
     if origin is dict:
         return f"a mapping, each value {describe(arguments[1])}"
     return " or ".join(map(describe, arguments)) if origin else _SCALARS[kind]
+
+
+def _is_constant(node: ast.expr) -> bool:
+    with contextlib.suppress(ValueError):
+        ast.literal_eval(node)
+        return True
+    return False
 
 
 def _kind(node: ast.expr) -> Any:

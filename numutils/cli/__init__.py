@@ -3,6 +3,7 @@
 import argparse
 import importlib
 import os
+import signal
 import sys
 from collections.abc import Sequence
 
@@ -31,6 +32,8 @@ def main(argv: Sequence[str] | None = None) -> int:
             module.add_arguments(command)
             command.set_defaults(main=module.main)
     arguments = parser.parse_args(words)
+    # A polite kill cleans up as Ctrl-C does, so that it leaves no kernel or half-made result.
+    on_terminate = signal.signal(signal.SIGTERM, signal.default_int_handler)
     try:
         arguments.main(arguments)
     except BrokenPipeError:
@@ -42,4 +45,6 @@ def main(argv: Sequence[str] | None = None) -> int:
     except KeyboardInterrupt:
         print("numutils: interrupted", file=sys.stderr)
         return 130
+    finally:
+        signal.signal(signal.SIGTERM, on_terminate)
     return 0

@@ -49,9 +49,9 @@ def plan(
 
 def _profile(chapter: str, name: str) -> dict[str, Any]:
     path = DATA / "profiles" / f"{chapter}.yml"
-    profiles = {DEFAULT_PROFILE: {}} | (
-        yaml.safe_load(path.read_text("utf-8")) if path.exists() else {}
-    )
+    profiles: dict[str, dict[str, Any]] = {DEFAULT_PROFILE: {}}
+    if path.exists():
+        profiles |= yaml.safe_load(path.read_text("utf-8"))
     if name not in profiles:
         raise InputError(f"There is no profile {name!r}. Choose from {', '.join(profiles)}.")
     return dict(profiles[name])

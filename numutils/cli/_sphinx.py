@@ -9,6 +9,8 @@ from typing import Any
 
 import pandas as pd
 from docutils import nodes
+from docutils.parsers.rst import directives
+from sphinx.errors import ExtensionError
 from sphinx.util.docutils import SphinxDirective
 
 from numutils._parameters import declared
@@ -40,12 +42,21 @@ class _ByChapter(SphinxDirective):
 
 
 class _Scorecard(_ByChapter):
+    """Every claim, or with `:brief:` only each chapter's answer."""
+
+    option_spec = {"brief": directives.flag}
+
     def render(self, notebook: Path) -> str:
-        return _html.verdict_table(_claims(notebook))
+        if "brief" in self.options:
+            return _html.paragraph(_stored(notebook)["answer"].replace("**", ""))
+        return _html.verdict_table(_stored(notebook)["claims"])
 
     def run(self) -> list[Any]:
         theirs = [
-            claim for path in self.notebooks() for claim in _claims(path) if not claim["ours"]
+            claim
+            for path in self.notebooks()
+            for claim in _stored(path)["claims"]
+            if not claim["ours"]
         ]
         counts = Counter(claim["verdict"] for claim in theirs)
         tally = ", ".join(f"**{counts[verdict]} {verdict}**" for verdict in VERDICTS)
@@ -62,11 +73,13 @@ class _Parameters(_ByChapter):
         return _html.table(pd.DataFrame(rows, columns=["Parameter", "Default", "Meaning"]))
 
 
-def _claims(notebook: Path) -> list[dict[str, Any]]:
+def _stored(notebook: Path) -> dict[str, Any]:
+    """The answer and the claims that `Chapter.finish` left among the outputs."""
     cells = json.loads(notebook.read_text("utf-8"))["cells"]
-    outputs = [output for cell in cells for output in cell.get("outputs", [])]
-    stored = [output.get("metadata", {}).get("numutils", {}) for output in outputs]
-    return [claim for each in stored for claim in each.get("claims", [])]
+    for output in (output for cell in cells for output in cell.get("outputs", [])):
+        if stored := output.get("metadata", {}).get("numutils"):
+            return dict(stored)
+    raise ExtensionError(f"{notebook.name} has no results. Run scripts/save_outputs.py on it.")
 
 
 def _copy_assets(app: Any, error: Exception | None) -> None:

@@ -112,7 +112,7 @@ class Chapter:
         self._write("claims.json", _json(claims))
         self._write("run.json", _json(record | {"files": sorted({*self._files, "run.json"})}))
         # The scorecard reads the claims from here, so a notebook alone is enough to render it.
-        stored = {"numutils": {"claims": claims}}
+        stored = {"numutils": {"answer": answer, "claims": claims}}
         display({"text/html": _html.verdict_table(claims)}, metadata=stored, raw=True)
         if self._opening is not None:
             opening = _html.paragraph(answer, "answer") + _html.paragraph(

@@ -28,8 +28,14 @@ class Estimate(NamedTuple):
     def __format__(self, spec: str) -> str:
         if math.isnan(self.value):
             return "not measured"
-        value, low, high = (f"{number:{spec or '.3g'}}".replace("-", "−") for number in self[:3])
+        value, low, high = (written(number, spec or ".3g") for number in self[:3])
         return f"{value} ({low} to {high})"
+
+
+def written(number: float, spec: str) -> str:
+    """With a true minus sign, and no sign on a number that rounds to zero."""
+    text = f"{number:{spec}}"
+    return text.replace("-", "−") if set(text) & set("123456789i") else text.lstrip("+-")
 
 
 NOTHING = Estimate(math.nan, math.nan, math.nan, 0)

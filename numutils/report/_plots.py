@@ -19,6 +19,7 @@ from numutils._sources import DATA
 _DPI = 140
 # Series differ in marker as well as in colour, for readers who cannot rely on colour.
 _MARKERS = "os^Dv<>PX*"
+_BESIDE: dict[str, Any] = {"loc": "upper left", "bbox_to_anchor": (1.01, 1)}
 
 
 def use_style() -> None:
@@ -98,7 +99,7 @@ def plot_bars(
         ax.set_xlim(0, 1)
         ax.xaxis.set_major_formatter(PercentFormatter(1, decimals=0))
     if hue:
-        ax.legend(title=hue, loc="upper left", bbox_to_anchor=(1.01, 1))
+        ax.legend(title=hue, **_BESIDE)
 
 
 def plot_chance(ax: Axes, level: float, vertical: bool = False, label: str = "chance") -> None:
@@ -107,8 +108,7 @@ def plot_chance(ax: Axes, level: float, vertical: bool = False, label: str = "ch
     if (legend := ax.get_legend()) is None:
         ax.legend()
     else:
-        outside = {"loc": "upper left", "bbox_to_anchor": (1.01, 1)} if vertical else {}
-        ax.legend(title=legend.get_title().get_text(), **outside)
+        ax.legend(title=legend.get_title().get_text(), **(_BESIDE if vertical else {}))
 
 
 def plot_matrix(

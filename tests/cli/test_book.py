@@ -1,0 +1,59 @@
+import re
+
+import pytest
+
+
+@pytest.fixture(scope="module")
+def book(project, tmp_path_factory):
+    out = tmp_path_factory.mktemp("book")
+    result = project.numutils("book", "-p", "text", "<script>x</script>", "--out", out)
+    assert result.returncode == 0, result.stderr
+    return out
+
+
+def test_the_pages_hold_this_runs_results(book):
+    page = (book / "html/notebooks/toy.html").read_text()
+    assert "&lt;script&gt;x&lt;/script&gt; gave" in page
+    assert "<script>x" not in page
+    assert 'alt="Empty axes"' in page
+    scorecard = (book / "html/book/scorecard.html").read_text()
+    assert "Toys work." in scorecard
+    assert "1 reproduced" in scorecard
+    assert "A switch" in (book / "html/book/index.html").read_text()
+    assert (book / "results/toy/claims.json").exists()
+
+
+def test_the_pages_load_only_files_of_their_own(book):
+    loaded = set()
+    for page in (book / "html").rglob("*.html"):
+        if "_static" not in page.parts:
+            addresses = re.findall(
+                r'<(?:script|link|img)\b[^>]*(?:src|href)="([^"?#]+)', page.read_text()
+            )
+            loaded |= {(page.parent / address).resolve() for address in addresses}
+    assert {"tex-svg-full.js", "book.css"} <= {path.name for path in loaded}
+    assert [path for path in loaded if not path.exists()] == []
+
+
+def test_a_failed_build_leaves_the_last_good_book(project, book):
+    page = book / "html/notebooks/toy.html"
+    before = page.read_bytes()
+    assert project.numutils("book", "-p", "fault", "input", "--out", book).returncode == 2
+    index = project.root / "book/index.md"
+    original = index.read_text()
+    index.write_text(original + "\n{doc}`nowhere`\n")
+    try:
+        result = project.numutils("book", "--published", "--out", book)
+    finally:
+        index.write_text(original)
+    assert result.returncode == 1
+    assert "nowhere" in result.stderr
+    assert page.read_bytes() == before
+    assert sorted(path.name for path in book.iterdir()) == ["html", "results"]
+
+
+def test_someone_elses_html_folder_is_left_alone(project, tmp_path):
+    (tmp_path / "html").mkdir()
+    (tmp_path / "html/index.html").write_text("mine")
+    assert project.numutils("book", "--out", tmp_path).returncode == 2
+    assert (tmp_path / "html/index.html").read_text() == "mine"

@@ -1,0 +1,53 @@
+import json
+
+import pandas as pd
+import pytest
+
+from numutils.report import Estimate, _html, estimate
+from numutils.report._claims import Claim
+
+WORDS = dict.fromkeys(["id", "statement", "source", "paper", "measure"], "x")
+CLAIM = Claim(**WORDS, reproduced=0.9, partly=0.5, min_n=100)
+
+
+@pytest.mark.parametrize(
+    ("low", "high", "verdict"),
+    [
+        (0.91, 0.99, "reproduced"),
+        (0.89, 0.99, "partly"),
+        (0.6, 0.7, "partly"),
+        (0.4, 0.95, "inconclusive"),
+        (0.1, 0.49, "not reproduced"),
+    ],
+)
+def test_the_interval_decides_in_either_direction(low, high, verdict):
+    assert CLAIM.judge(Estimate(high, low, high, 100))["verdict"] == verdict
+    mirrored = Claim(**WORDS, reproduced=-0.9, partly=-0.5, min_n=100, direction="below")
+    assert mirrored.judge(Estimate(-high, -high, -low, 100))["verdict"] == verdict
+
+
+@pytest.mark.parametrize(
+    ("result", "caveat", "verdict"),
+    [
+        (Estimate(1, 1, 1, 99), {}, "inconclusive"),
+        (estimate([]), {}, "inconclusive"),
+        (Estimate(1, 1, 1, 100), {"inconclusive": "floor"}, "inconclusive"),
+        (Estimate(1, 1, 1, 100), {"at_best_partly": "digits"}, "partly"),
+        (Estimate(0, 0, 0, 100), {"at_best_partly": "digits"}, "not reproduced"),
+        (Estimate(0, 0, 0, 100), {"understated": "short"}, "inconclusive"),
+        (Estimate(1, 1, 1, 100), {"understated": "short"}, "reproduced"),
+    ],
+)
+def test_caveats_never_raise_a_verdict(result, caveat, verdict):
+    entry = json.loads(json.dumps(CLAIM.judge(result, **caveat), allow_nan=False))
+    assert entry["verdict"] == verdict
+    assert entry["reason"] or "reproduced" in verdict
+
+
+def test_text_stays_text_in_pages():
+    text = "<script>alert(1)</script>"
+    entry = CLAIM.judge(Estimate(1, 1, 1, 100), inconclusive=text)
+    frame = pd.DataFrame({text: [text]}, index=pd.Index([text], name="i"))
+    for html in (_html.paragraph(text), _html.table(frame), _html.verdict_table([entry])):
+        assert "<script" not in html
+        assert "&lt;script&gt;" in html
