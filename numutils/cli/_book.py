@@ -16,7 +16,7 @@ from numutils.cli._publish import (
     replace_folder,
     staging,
 )
-from numutils.errors import InputError
+from numutils.errors import InputError, NotApplicable
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -39,14 +39,25 @@ def main(arguments: argparse.Namespace) -> None:
         raise in_the_way(html)
     refuse_foreign(results, planned)
     from numutils.cli._execute import execute  # Slow to import, and bad input need not wait.
+    from numutils.cli._skipped import write_skipped
 
     with staging(arguments.out) as folder:
         notebooks = {chapter: notebook_path(chapter) for chapter in chapters}
+        finished = []
         for chapter, parameters in planned.items():
-            execute(chapter, parameters, arguments.profile, folder, arguments.no_cache)
             notebooks[chapter] = folder / f"{chapter}.ipynb"
+            try:
+                execute(chapter, parameters, arguments.profile, folder, arguments.no_cache)
+                finished.append(chapter)
+            except NotApplicable as error:
+                if "model" not in dict(arguments.settings):
+                    raise
+                print(f"Skipped {error}", file=sys.stderr)
+                write_skipped(chapter, str(error).removeprefix(f"{chapter}: "), notebooks[chapter])
+        if planned and not finished:
+            raise InputError("No chapter applies to this model, for the reasons above.")
         replace_folder(_render(notebooks, folder / "pages"), html)
-        for chapter in planned:
+        for chapter in finished:
             publish_chapter(chapter, folder, results)
     print(html / "index.html")
 

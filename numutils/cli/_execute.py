@@ -17,7 +17,7 @@ import papermill
 from nbclient.exceptions import DeadKernelError
 
 from numutils._sources import notebook_path
-from numutils.errors import InputError
+from numutils.errors import InputError, NotApplicable
 
 _KERNEL = "numutils-run"
 _PLAIN_KERNEL = {"display_name": "Python 3", "language": "python", "name": "python3"}
@@ -61,6 +61,8 @@ def execute(
 
 
 def _explained(chapter: str, error: Any) -> BaseException:
+    if error.ename == "NotApplicable":
+        return NotApplicable(f"{chapter}: {error.evalue}")
     if error.ename in ("InputError", "OSError", "PermissionError"):
         return InputError(f"{chapter}: {error.evalue}")
     if "MemoryError" in error.ename or "allocate memory" in error.evalue:

@@ -34,7 +34,7 @@ def plan(
     """For each chapter, the parameters that differ from its notebook's."""
     parameters = {chapter: declared(notebook_path(chapter)) for chapter in chapters}
     known = {name for each in parameters.values() for name in each}
-    given = {name: value for name, value in settings}
+    given = {setting[0]: setting[1] for setting in settings}
     for name in given:
         if name not in known:
             raise unknown_parameter(name, known)

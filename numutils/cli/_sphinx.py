@@ -14,7 +14,7 @@ from sphinx.errors import ExtensionError
 from sphinx.util.docutils import SphinxDirective
 
 from numutils._parameters import declared
-from numutils._sources import DATA, chapter_names
+from numutils._sources import DATA, chapter_names, notebook_path
 from numutils.report import _html
 from numutils.report._claims import VERDICTS
 
@@ -68,7 +68,7 @@ class _Parameters(_ByChapter):
     def render(self, notebook: Path) -> str:
         rows = [
             (each.name, json.dumps(each.default, ensure_ascii=False), each.help)
-            for each in declared(notebook).values()
+            for each in declared(notebook_path(notebook.stem)).values()
         ]
         return _html.table(pd.DataFrame(rows, columns=["Parameter", "Default", "Meaning"]))
 

@@ -28,7 +28,10 @@ class Estimate(NamedTuple):
     def __format__(self, spec: str) -> str:
         if math.isnan(self.value):
             return "not measured"
-        value, low, high = (written(number, spec or ".3g") for number in self[:3])
+        spec = spec or ".3g"
+        if self.low != self.high and written(self.low, spec) == written(self.high, spec):
+            spec = spec.replace(".0%", ".1%")  # "100% to 100%" would claim a certainty.
+        value, low, high = (written(number, spec) for number in self[:3])
         return f"{value} ({low} to {high})"
 
 

@@ -22,7 +22,7 @@ import numpy as np
 import pandas as pd
 
 from numutils import report
-from numutils.errors import InputError
+from numutils.errors import InputError, NotApplicable
 
 chapter = report.Chapter("toy", globals())
 print(repr((flag, layers, text)))
@@ -38,6 +38,8 @@ chapter.say(f"{text} gave {measured}.")
     """
 if fault == "input":
     raise InputError("No such thing. Choose another.")
+if model == "encoder":
+    raise NotApplicable("It is not causal.")
 if fault == "bug":
     1 / 0
 if fault == "killed":
@@ -60,6 +62,7 @@ layers: list[int] | None = None
 text: str = "plain"
 fault: str = ""
 seed: int = 0
+model: str = "decoder"
 """
 CLAIM = (
     "- {id: one, statement: Toys work., source: s, paper: p, measure: m, reproduced: 0.9, min_n: 9}"

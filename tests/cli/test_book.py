@@ -1,4 +1,5 @@
 import re
+import shutil
 
 import pytest
 
@@ -57,3 +58,24 @@ def test_someone_elses_html_folder_is_left_alone(project, tmp_path):
     (tmp_path / "html/index.html").write_text("mine")
     assert project.numutils("book", "--out", tmp_path).returncode == 2
     assert (tmp_path / "html/index.html").read_text() == "mine"
+
+
+def test_a_chapter_that_cannot_use_the_model_says_why_on_its_page(project, tmp_path):
+    assert "No chapter applies" in project.numutils("book", "-p", "model", "encoder").stderr
+    wider = type(project)(shutil.copytree(project.root, tmp_path / "wider"))
+    toy = (wider.root / "notebooks/toy.ipynb").read_text()
+    tolerant = toy.replace('Chapter(\\"toy', 'Chapter(\\"second').replace("encoder", "nothing")
+    (wider.root / "notebooks/second.ipynb").write_text(tolerant)
+    shutil.copy(
+        wider.root / "numutils/data/claims/toy.yml", wider.root / "numutils/data/claims/second.yml"
+    )
+    toc = wider.root / "_toc.yml"
+    toc.write_text(toc.read_text().replace("toy}", "toy}, {file: notebooks/second}"))
+
+    result = wider.numutils("book", "-p", "model", "encoder")
+    assert result.returncode == 0, result.stderr
+    pages = wider.root / "_build/html"
+    assert "It is not causal." in (pages / "notebooks/toy.html").read_text()
+    scorecard = (pages / "book/scorecard.html").read_text()
+    assert "1 reproduced" in scorecard
+    assert "1 inconclusive" in scorecard

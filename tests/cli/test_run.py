@@ -32,7 +32,7 @@ def earlier(first_run, tmp_path):
 def test_a_run_writes_its_tables_claims_and_record(first_run):
     record = json.loads((first_run / "toy/run.json").read_text())
     expected = {"flag": False, "layers": [1, 2], "text": FORMULA, "fault": "", "seed": 5}
-    assert record["parameters"] == expected
+    assert record["parameters"] == expected | {"model": "decoder"}
     assert (record["format_version"], record["profile"], record["seed"]) == (1, "full", 5)
     (claim,) = json.loads((first_run / "toy/claims.json").read_text())
     assert (claim["measured"], claim["n"], claim["verdict"]) == (0.98, 200, "reproduced")
@@ -57,6 +57,7 @@ def test_the_notebook_opens_with_its_answer_and_holds_no_noise(project, first_ru
         (["toy", "-p", "seed", "1.5"], 2, "takes a whole number"),
         (["toy", "--profile", "fast"], 2, "Choose from quick, full"),
         (["toy", "-p", "fault", "input"], 2, "toy: No such thing. Choose another."),
+        (["toy", "-p", "model", "encoder"], 2, "toy: It is not causal."),
         (["toy", "-p", "fault", "killed"], 2, "lack of memory"),
         (["toy", "-p", "fault", "exit"], 1, "has no results"),
         (["toy", "-p", "fault", "bug"], 1, "failed in code cell"),
