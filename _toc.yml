@@ -7,6 +7,7 @@ parts:
   - caption: The geometry of numbers
     chapters:
       - file: notebooks/universality
+      - file: notebooks/steering
   - caption: Guide
     chapters:
       - file: book/guide/running
