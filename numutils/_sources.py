@@ -19,6 +19,8 @@ def chapter_names() -> list[str]:
 
 
 def notebook_path(chapter: str) -> Path:
+    if chapter == "audit":  # It runs as a chapter does, but is no part of the book.
+        return DATA / "audit" / "audit.ipynb"
     known = {path.stem: path for path in sorted((ROOT / "notebooks").glob("*.ipynb"))}
     if chapter not in known:
         raise InputError(f"There is no chapter {chapter!r}. Choose from {', '.join(known)}.")
