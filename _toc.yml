@@ -8,6 +8,7 @@ parts:
     chapters:
       - file: notebooks/universality
       - file: notebooks/steering
+      - file: notebooks/ordinals
   - caption: Guide
     chapters:
       - file: book/guide/running
