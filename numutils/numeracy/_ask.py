@@ -30,6 +30,8 @@ _LOG_FIELDS = {
     *("version", "key", "request", "status", "reply", "finish_reason", "error"),
     *("prompt", "prefill", "model", "settings"),
 }
+# A reply that this process asked for is not a cached result, however often it is read back.
+_asked_here: set[str] = set()
 
 
 def ask(
@@ -142,10 +144,11 @@ class _Run:
                     self._outcomes[record["request"]] = record
                     self._logged.add(record["key"])
         self.reused = len(self._outcomes)
-        reused_results.update(self._outcomes)
+        reused_results.update(self._outcomes.keys() - _asked_here)
         # Earlier failures go last, so that hopeless requests cannot hold up untried ones.
         waiting = (name for name in self._rows if name not in self._outcomes)
         self.pending = sorted(waiting, key=lambda name: name in tried)
+        _asked_here.update(self.pending)
 
     def finish(self) -> None:
         """Ask for every pending reply, and log each as it arrives."""

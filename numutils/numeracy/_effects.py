@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Mapping
 from typing import TYPE_CHECKING
 
 from numutils.numeracy._paper import paper_table
@@ -18,13 +19,20 @@ _PAPER_REFERENCES = {
 _Z = 1.959964  # a 95% Wald interval
 
 
-def beside_paper(fit: MixedFit, table: str) -> pd.DataFrame:
-    """`fit` and the paper's "script_effects" or "format_effects", one row for each term of either.
+def beside_paper(fits: Mapping[str, MixedFit], table: str) -> pd.DataFrame:
+    """Each named fit with the paper's "script_effects" or "format_effects", a row for each term.
 
-    The columns are term, label, estimate, low, high, p and paper. If our reference level is not
-    the paper's, as when its answers were all right, that factor's terms measure something else:
-    they get rows of their own, and their labels name the reference.
+    The columns are fit, term, label, estimate, low, high, p and paper. If our reference level is
+    not the paper's, as when its answers were all right, that factor's terms measure something
+    else: they get rows of their own, and their labels name the reference.
     """
+    import pandas as pd
+
+    joined = {name: _join(fit, table) for name, fit in fits.items()}
+    return pd.concat(joined, names=["fit", "term"]).reset_index()
+
+
+def _join(fit: MixedFit, table: str) -> pd.DataFrame:
     import pandas as pd
 
     paper = paper_table(table)[["term", "label", "estimate"]].rename(columns={"estimate": "paper"})
@@ -43,5 +51,4 @@ def beside_paper(fit: MixedFit, table: str) -> pd.DataFrame:
     ours = pd.DataFrame(rows, columns=["term", "label", *numbers]).set_index("term")
     paper = paper.set_index("term")
     both = ours.combine_first(paper).reindex(list(dict.fromkeys([*paper.index, *ours.index])))
-    both = both[["label", *numbers, "paper"]].astype(dict.fromkeys(numbers, float))
-    return both.rename_axis("term").reset_index()
+    return both[["label", *numbers, "paper"]].astype(dict.fromkeys(numbers, float))

@@ -6,7 +6,6 @@ from collections.abc import Sequence
 import matplotlib.pyplot as plt
 import numpy as np
 import pandas as pd
-import seaborn as sns
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.ticker import PercentFormatter
@@ -41,24 +40,25 @@ def token_figure(cuts: pd.DataFrame) -> Figure:
     figure, axes = _panels(titles, 0.25 * len(labels) + 0.35, max(1, _CHARACTERS_ACROSS // length))
     for ax, names in zip(axes, alike.values(), strict=True):
         for label, tokens in cuts[cuts["model"] == names[0]].groupby("label"):
-            _draw_tokens(ax, tokens, labels.index(label), length)
+            _draw_tokens(ax, tokens, labels.index(label))
         ax.set_yticks(range(len(labels)), labels)
         ax.set(xlim=(0, length), ylim=(len(labels) - 0.5, -0.5), xticks=[], frame_on=False)
         ax.grid(False)
     return figure
 
 
-def _draw_tokens(ax: Axes, tokens: pd.DataFrame, row: int, length: int) -> None:
+def _draw_tokens(ax: Axes, tokens: pd.DataFrame, row: int) -> None:
     colours = [
         "0.8" if unknown else _TOKEN_COLOURS[place % 2]
         for place, unknown in enumerate(tokens["unknown"])
     ]
     spans = list(zip(tokens["start"], tokens["end"] - tokens["start"], strict=True))
     ax.broken_barh(spans, (row - 0.42, 0.84), facecolors=colours, linewidth=0)
-    for place, character in enumerate(tokens["text"].iloc[0]):
+    text = tokens["text"].iloc[0]
+    for place, character in enumerate(text):
         ax.text(place + 0.5, row + 0.2, character, ha="center", size=9.5, in_layout=False)
     count = "?" if tokens["unknown"].any() else str(len(tokens))
-    ax.text(length - 0.6, row + 0.2, count, ha="right", size=8.5, color="0.35", in_layout=False)
+    ax.text(len(text) + 0.35, row + 0.2, count, size=7.5, color="0.35", in_layout=False)
 
 
 def accuracy_figure(table: pd.DataFrame, label: str, x: str, hue: str | None = None) -> Figure:
@@ -103,17 +103,24 @@ def outcome_figure(shares: pd.DataFrame, label: str, by: Sequence[str]) -> Figur
 
 
 def effects_figure(effects: pd.DataFrame) -> Figure:
-    """A forest plot of `numeracy.beside_paper`. Intercepts depend on the items, and are left out."""
+    """A forest plot of `numeracy.beside_paper`, without the intercept, which the items decide."""
     shown = effects[effects["term"] != "(Intercept)"]
-    ours, theirs = sns.color_palette("colorblind", 2)
-    figure, ax = plt.subplots(figsize=(_WIDTH, 1.1 + 0.21 * len(shown)))
-    rows = np.arange(len(shown))
+    terms = shown.drop_duplicates("term")
+    fits = list(shown.groupby("fit", sort=False))
+    figure, ax = plt.subplots(figsize=(_WIDTH, 1.1 + 0.23 * len(terms)))
     ax.axvline(0, color="0.3", linewidth=1)
-    ax.hlines(rows, shown["low"], shown["high"], color=ours)
-    ax.plot(shown["estimate"], rows, "o", color=ours, label="ours, with 95% interval")
-    ax.plot(shown["paper"], rows, "D", color=theirs, fillstyle="none", mew=1.5, label="the paper's")
-    ax.set_yticks(rows, shown["label"])
-    ax.set(xlabel="change in the log-odds of a right answer", ylim=(len(shown) - 0.5, -0.5))
+    for place, (name, fit) in enumerate(fits):
+        rows = pd.Index(terms["term"]).get_indexer(fit["term"]) + 0.4 * (
+            place - (len(fits) - 1) / 2
+        )
+        colour = f"C{2 * place}"
+        ax.hlines(rows, fit["low"], fit["high"], color=colour)
+        ax.plot(fit["estimate"], rows, "os^"[place % 3], color=colour, ms=4.5, label=str(name))
+    rows = np.arange(len(terms))
+    ax.plot(terms["paper"], rows, "D", color="C1", fillstyle="none", mew=1.5, label="the paper's")
+    ax.set_yticks(rows, terms["label"])
+    ax.set_xlabel("change in the log-odds of a right answer, with 95% interval")
+    ax.set_ylim(len(terms) - 0.5, -0.5)
     _legend_below(figure, ax)
     return figure
 

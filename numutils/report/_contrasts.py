@@ -60,7 +60,7 @@ def off_the_floor(
 
 
 def coefficient(effects: pd.DataFrame, term: str, n: int) -> Estimate:
-    """One of our terms in a frame from `numeracy.beside_paper`, fitted on `n` expressions."""
+    """A term of the first fit that has it in `numeracy.beside_paper`'s frame, from `n` items."""
     rows = effects[effects["term"] == term].dropna(subset="estimate")
     if rows.empty:
         return NOTHING
@@ -69,7 +69,7 @@ def coefficient(effects: pd.DataFrame, term: str, n: int) -> Estimate:
 
 
 def describe_change(change: Estimate) -> str:
-    """A difference in accuracy as a phrase that starts with a verb, and says no more than it may."""
+    """A difference in accuracy as a verb phrase, with a direction only if the interval has one."""
     if math.isnan(change.value):
         return "was not measured"
     value, low, high = (100 * number for number in change[:3])
@@ -77,4 +77,5 @@ def describe_change(change: Estimate) -> str:
         return f"raises accuracy by {value:.0f} points ({low:.0f} to {high:.0f})"
     if high < 0:
         return f"lowers accuracy by {-value:.0f} points ({-high:.0f} to {-low:.0f})"
-    return f"makes no clear difference: {Estimate(value, low, high, change.n):+z.0f} points"
+    signed = f"{value:z.0f} points, with an interval of {low:z.0f} to {high:z.0f}"
+    return f"makes no clear difference ({signed.replace('-', '−')})"

@@ -1,0 +1,85 @@
+"""Several models at once, and their replies laid out for reading."""
+
+import pytest
+from mock_endpoint import MockEndpoint, completion, error, number_in, sums
+
+from numutils._provenance import reused_results
+from numutils.errors import InputError
+from numutils.numeracy import Panel, _ask, transcript
+
+REPLIES = ["Answer: 0", "२", "Answer: 5", None, "x" * 200 + " Answer: 8\ufffd"]
+
+
+@pytest.fixture
+def server(monkeypatch):
+    def respond(body):
+        number = number_in(body)
+        if number >= len(REPLIES):
+            return error(400)
+        return completion(REPLIES[number], "length" if number == 4 else "stop")
+
+    monkeypatch.setenv("no_proxy", "127.0.0.1")
+    for name in ("OPENAI_API_KEY", "NUMUTILS_API_KEY"):
+        monkeypatch.delenv(name, raising=False)
+    with MockEndpoint() as endpoint:
+        endpoint.respond = respond
+        yield endpoint
+
+
+def requests(count):
+    return sums(count).assign(task="arithmetic", places=0)
+
+
+def test_replies_are_graded_and_a_failed_request_is_not_a_wrong_answer(server):
+    replies = Panel("served", endpoint=server.url).ask(requests(6), max_new_tokens=2)
+    assert list(replies["index"]) == [0, 1, 2, 3, 4]
+    outcomes = ["correct", "format_error", "arithmetic_error", "no_output"]
+    assert list(replies["outcome"][:4]) == outcomes
+    assert list(replies["correct"][:4]) == [True, False, False, False]
+    assert list(replies["right_value"][:4]) == [True, True, False, False]
+    assert {body["max_tokens"] for body in server.bodies} == {4096}
+
+    shown = transcript(replies, width=12)
+    assert shown.loc[1].to_list() == ["served", "1", "2", "२", "format error"]
+    assert shown.loc[4, "reply"] == "… x Answer: 8 [cut off]"
+    assert transcript(replies[:0]).empty
+
+
+def test_local_and_served_models_mix(server, tiny_folder):
+    folders = [str(tiny_folder(name)) for name in ("llama", "qwen2")]
+    panel = Panel(
+        folders[0],
+        [folders[1], "served", folders[0]],
+        endpoint={"served": server.url},
+        tokenizer_of={"served": folders[1]},
+        device="cpu",
+    )
+    replies = panel.ask(requests(2), max_new_tokens=2)
+    assert list(replies["model"].unique()) == panel.names
+    assert (len(replies), len(server.bodies)) == (6, 2)
+    assert sorted(panel.tokenizers) == sorted(panel.names)
+    assert not any("network" in vars(model) for model in panel.local.values())
+
+
+def test_the_cap_is_met_before_any_local_work(server, tiny_folder):
+    panel = Panel(str(tiny_folder("llama")), ["s"], endpoint={"s": server.url}, max_requests=1)
+    with pytest.raises(InputError, match="the cap is 1"):
+        panel.ask(requests(2))
+    assert not server.bodies
+    assert not any("network" in vars(model) for model in panel.local.values())
+
+
+@pytest.mark.parametrize("option", ["endpoint", "tokenizer_of"])
+def test_a_mistyped_model_is_refused(option, tmp_path):
+    with pytest.raises(InputError, match="'servd', which is not among the models"):
+        Panel(str(tmp_path), **{option: {"servd": "unused"}})
+
+
+def test_only_replies_from_an_earlier_process_count_as_reused(server, monkeypatch):
+    panel, before = Panel("served", endpoint=server.url), len(reused_results)
+    panel.ask(requests(2))
+    panel.ask(requests(3))
+    assert len(reused_results) == before
+    monkeypatch.setattr(_ask, "_asked_here", set())
+    panel.ask(requests(3))
+    assert len(reused_results) == before + 3

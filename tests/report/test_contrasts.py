@@ -1,0 +1,80 @@
+"""Paired comparisons of graded replies, and the figures that show them."""
+
+import matplotlib.pyplot as plt
+import numpy as np
+import pandas as pd
+import pytest
+
+from numutils import report
+from numutils.report import Estimate
+
+
+def replies(marks, system="F1", model="m"):
+    frame = pd.DataFrame({"correct": np.array(marks, dtype=bool), "system": system, "model": model})
+    return frame.rename_axis("index").reset_index()
+
+
+def test_pairing_removes_the_difficulty_of_the_items():
+    easy = np.arange(200) % 2 == 0
+    worse = easy & (np.arange(200) >= 20)
+    result = report.contrast(replies(easy), replies(worse).sample(frac=1, random_state=0))
+    assert (result.value, result.n) == (pytest.approx(0.05), 200)
+    # Unpaired, the interval would be 0.05 ± 0.1.
+    assert result.high - result.low == pytest.approx(
+        2 * 1.96 * np.sqrt(0.05 * 0.95 / 200), abs=0.01
+    )
+
+
+def test_asking_again_adds_no_certainty_and_missing_replies_are_left_out():
+    first, second = replies(np.arange(40) % 2), replies(np.arange(30) % 3 == 0)
+    once = report.contrast(first, second)
+    assert once.n == 30
+    assert report.contrast(first, pd.concat([second] * 5)) == pytest.approx(once)
+    assert report.contrast(first, second.assign(model="other")).n == 0
+
+
+def test_the_lead_is_over_the_best_rival():
+    rivals = pd.concat([replies(np.arange(100) < n, str(n)) for n in (10, 60, 30)])
+    result = report.lead_over_best(replies(np.arange(100) < 90), rivals)
+    assert result.low < result.value == pytest.approx(0.3)
+    assert report.lead_over_best(replies([]), rivals).n == 0
+
+
+def test_models_at_the_floor_are_left_out_unless_all_are():
+    weak, able = replies(np.arange(10) < 1, model="weak"), replies(np.arange(10) < 2, model="able")
+    both = pd.concat([weak, able])
+    kept, reason = report.off_the_floor(both, both)
+    assert (set(kept["model"]), reason) == ({"able"}, None)
+    kept, reason = report.off_the_floor(weak, weak)
+    assert len(kept) == 10 and "floor" in reason
+
+
+@pytest.mark.parametrize(
+    ("change", "words"),
+    [
+        ((0.2, 0.1, 0.3), "raises accuracy by 20 points (10 to 30)"),
+        ((-0.2, -0.3, -0.1), "lowers accuracy by 20 points (10 to 30)"),
+        ((-0.05, -0.1, 0), "makes no clear difference (−5 points, with an interval of −10 to 0)"),
+        ((np.nan,) * 3, "was not measured"),
+    ],
+)
+def test_a_direction_is_named_only_if_the_interval_has_one(change, words):
+    assert report.describe_change(Estimate(*change, 20)) == words
+
+
+def test_a_model_with_a_missing_row_keeps_its_bars_beside_the_right_labels():
+    table = pd.DataFrame({"model": list("aab"), "format": ["F1", "F2", "F2"], "x": [0.1, 0.2, 0.3]})
+    figure = report.accuracy_figure(table, "format", "x")
+    widths = [[bar.get_width() for bar in ax.patches] for ax in figure.axes]
+    plt.close(figure)
+    np.testing.assert_allclose(widths, [[0.1, 0.2], [np.nan, 0.3]])
+
+
+def test_tokenizers_that_cut_alike_share_a_panel():
+    cuts = pd.DataFrame(
+        [("a", 0, 2), ("b", 0, 1), ("b", 1, 2), ("c", 0, 2)], columns=["model", "start", "end"]
+    )
+    figure = report.token_figure(cuts.assign(label="F1", text="12", unknown=False))
+    panels = {ax.get_title(): [text.get_text() for text in ax.texts] for ax in figure.axes}
+    plt.close(figure)
+    assert panels == {"a\nc": ["1", "2", "1"], "b": ["1", "2", "2"]}
