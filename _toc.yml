@@ -9,6 +9,10 @@ parts:
       - file: notebooks/universality
       - file: notebooks/steering
       - file: notebooks/ordinals
+  - caption: Scripts and formats
+    chapters:
+      - file: notebooks/scripts
+      - file: notebooks/formats
   - caption: Guide
     chapters:
       - file: book/guide/running
