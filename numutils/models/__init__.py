@@ -7,10 +7,12 @@ from numutils.models._head import output_head
 from numutils.models._items import item_embeddings, text_pieces, word_band
 from numutils.models._loading import LanguageModel, load_model, load_models
 from numutils.models._replay import Replay, unembedding_rows
+from numutils.models._splicing import Splice, prompt_tokens, spliced_answers
 
 __all__ = [
     "LanguageModel",
     "Replay",
+    "Splice",
     "component_states",
     "embedding_rows",
     "generate",
@@ -19,7 +21,9 @@ __all__ = [
     "load_model",
     "load_models",
     "output_head",
+    "prompt_tokens",
     "shared_words",
+    "spliced_answers",
     "text_pieces",
     "unembedding_rows",
     "word_band",
