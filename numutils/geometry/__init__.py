@@ -1,5 +1,8 @@
 """The shape of a set of vectors: similarity structure and Fourier spectra."""
 
+from numutils.geometry._alignment import fit_rotation, nearest
+from numutils.geometry._digits import read_digits
+from numutils.geometry._permutation import match_p_value, rsa_p_value
 from numutils.geometry._rsa import rsa, rsa_pairs
 from numutils.geometry._spectra import (
     best_cutoff,
@@ -14,9 +17,14 @@ __all__ = [
     "best_cutoff",
     "chance_overlap",
     "crossover",
+    "fit_rotation",
+    "match_p_value",
+    "nearest",
     "overlap_curves",
     "principal_components",
+    "read_digits",
     "rsa",
+    "rsa_p_value",
     "rsa_pairs",
     "spectrum",
 ]

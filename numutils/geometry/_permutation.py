@@ -1,0 +1,52 @@
+"""Permutation tests, for when two sets share too few items to trust an interval alone."""
+
+from collections.abc import Callable
+
+import numpy as np
+from numpy.typing import ArrayLike
+from scipy.spatial.distance import squareform
+from scipy.stats import permutation_test, zscore
+
+from numutils.errors import InputError
+from numutils.geometry._rsa import _distance_ranks
+
+
+def rsa_p_value(
+    first: np.ndarray, second: np.ndarray, n_permutations: int = 999, seed: int = 0
+) -> float:
+    """How often RSA is as high when the rows are paired at random (Mantel's test).
+
+    Items are shuffled, not distances, since the distances that share an item are not independent.
+    """
+    one, other = map(squareform, zscore(_distance_ranks({"first": first, "second": second}), 1))
+    return _p_value(
+        lambda order: np.sum(one * other[np.ix_(order, order)]), len(one), n_permutations, seed
+    )
+
+
+def match_p_value(
+    read: ArrayLike, values: ArrayLike, n_permutations: int = 999, seed: int = 0
+) -> float:
+    """How often as many readings are right when they are dealt to the values at random.
+
+    Unlike one over the number of values, this gives no credit for favouring common answers.
+    """
+    given, truth = np.asarray(read), np.asarray(values)
+    if given.ndim != 1 or given.shape != truth.shape or len(truth) < 2:
+        raise InputError("Give one reading for each of at least two values.")
+    return _p_value(lambda order: np.sum(given[order] == truth), len(truth), n_permutations, seed)
+
+
+def _p_value(score: Callable[[np.ndarray], float], n: int, count: int, seed: int) -> float:
+    if count < 1:
+        raise InputError("A permutation test needs at least one permutation. Ask for more.")
+    result = permutation_test(
+        (np.arange(n),),
+        lambda order: float(score(order.astype(int))),
+        permutation_type="pairings",
+        vectorized=False,
+        n_resamples=count,
+        alternative="greater",
+        rng=seed,
+    )
+    return float(result.pvalue)
