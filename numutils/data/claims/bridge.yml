@@ -1,0 +1,106 @@
+# Neither paper makes these claims. Each criterion was written before the chapter first ran.
+- id: probe-travels-embeddings
+  statement: After a rotation, one model's probe reads another model's embeddings.
+  source: Paper 1, §3.1 (exploratory)
+  paper: Not tested
+  measure: Accuracy on unseen values, with the most anchors
+  reproduced: 0.5
+  partly: 0.1
+  min_n: 100
+  ours: true
+- id: probe-travels-hidden
+  statement: The same holds for hidden states in unseen sentences.
+  source: Paper 1, §3.2 (exploratory)
+  paper: Not tested
+  measure: Accuracy on unseen values at the middle layer, with the most anchors
+  reproduced: 0.5
+  partly: 0.1
+  min_n: 100
+  ours: true
+- id: numbers-align-better
+  statement: A rotation matches numbers better than ordinary words.
+  source: Paper 1, §3.1 (exploratory)
+  paper: Not tested
+  measure: Lead of numbers in twins found, over both levels and all counts of anchors
+  reproduced: 0
+  min_n: 100
+  ours: true
+- id: scripts-share-geometry
+  statement: Number tokens of other scripts are arranged as the Western ones are.
+  source: Paper 1, §3.1 (exploratory)
+  paper: Not tested
+  measure: Mean RSA with the Western twins, over encoders and scripts
+  unit: number
+  reproduced: 0.7
+  partly: 0.5
+  min_n: 100
+  ours: true
+- id: probe-reads-scripts
+  statement: A probe trained only on Western digits reads those tokens.
+  source: Paper 1, §3.2 (exploratory)
+  paper: Not tested
+  measure: Accuracy over all such tokens, resampling values
+  reproduced: 0.5
+  partly: 0.1
+  min_n: 30
+  ours: true
+- id: operand-is-present
+  statement: An operand in another script can be read from the states by a probe of its own.
+  source: Paper 2, §3 (exploratory)
+  paper: Not tested
+  measure: Accuracy on unseen values, over the middle half of the layers
+  reproduced: 0.5
+  partly: 0.1
+  min_n: 90
+  ours: true
+- id: scripts-miss-western-code
+  statement: That operand does not reach the code that Western digits have.
+  source: Paper 2, §3 (exploratory)
+  paper: Not tested
+  measure: The Western probe's lead on Western digits over other scripts, in those layers
+  reproduced: 0.2
+  partly: 0
+  min_n: 90
+  ours: true
+- id: formats-miss-western-code
+  statement: Nor does an operand in another format.
+  source: Paper 2, §4 (exploratory)
+  paper: Not tested
+  measure: The same probe's lead on plain digits over other formats
+  reproduced: 0.2
+  partly: 0
+  min_n: 90
+  ours: true
+- id: misreading-explains-errors
+  statement: Most values lost to a script go with an operand that the model cannot rewrite.
+  source: Paper 2, §3 (exploratory)
+  paper: Not tested item by item
+  measure: Share of those sums in which an operand is rewritten wrongly
+  reproduced: 0.5
+  min_n: 15
+  ours: true
+- id: patch-repairs
+  statement: Half-way up, the Western spelling's states still repair a sum lost to a script.
+  source: Paper 2, §3 (exploratory)
+  paper: Not tested
+  measure: Share repaired, less the share with another expression's states
+  reproduced: 0.5
+  partly: 0
+  min_n: 15
+  ours: true
+- id: converting-beats-prompting-scripts
+  statement: For scripts, converting to Western digits beats the prompting strategies.
+  source: Paper 2, §3 (exploratory)
+  paper: Not tested
+  measure: Lead in right values over the best strategy that was run
+  reproduced: 0
+  min_n: 20
+  ours: true
+- id: converting-beats-prompting-formats
+  statement: For formats, converting to plain digits beats the prompting strategies.
+  source: Paper 2, §4 (exploratory)
+  paper: Not tested
+  measure: Lead in right values over the best strategy that was run
+  reproduced: 0
+  min_n: 20
+  ours: true
