@@ -7,6 +7,7 @@ parts:
   - caption: The geometry of numbers
     chapters:
       - file: notebooks/universality
+      - file: notebooks/multi_token
       - file: notebooks/steering
       - file: notebooks/ordinals
   - caption: Scripts and formats

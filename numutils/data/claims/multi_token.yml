@@ -1,8 +1,18 @@
 - id: previous-piece
-  statement: The last token of a long number also holds the piece before it.
+  statement: From a long number's last token, the paper's probe reads the piece before almost perfectly.
   source: Paper 1, §4.1, Figure 6
   paper: 99% at offset −1 (Llama 3.2 1B)
   probe: param-sin
+  measure: Accuracy at offset −1 on unseen values
+  reproduced: 0.9
+  partly: 0.5
+  min_n: 80
+- id: previous-piece-spectral
+  statement: A probe that may use waves of any period reads the previous piece almost perfectly.
+  source: Paper 1, §4.1, Figure 6
+  paper: Not tested
+  probe: spectral
+  ours: true
   measure: Accuracy at offset −1 on unseen values
   reproduced: 0.9
   partly: 0.5
