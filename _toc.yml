@@ -19,6 +19,7 @@ parts:
       - file: book/guide/running
       - file: book/guide/parameters
       - file: book/guide/probes
+      - file: book/guide/lens-and-lists
       - file: book/guide/benchmark
       - file: book/guide/endpoints
       - file: book/guide/scoring-and-corpora
