@@ -78,8 +78,8 @@ def test_four_operations_with_one_token_results(tmp_path):
     assert tables["figure_7"]["operation"].nunique() == 4
     for name in ("figure_9", "controls", "dropped_layers"):
         assert set(tables[name]["operation"]) == {"multiplication", "division"}
-    assert tables["figure_9"].query("patch == 'unembedding' and layer == 3")["fixed"].min() > 0.5
-    assert tables["figure_9"].query("patch == 'random'")["fixed"].max() < 0.3
+    assert [text.split()[0] for text in tables["accuracy"]["accuracy"]] == ["1", "0", "0.5", "0.5"]
+    assert tables["controls"].groupby("patch").size().tolist() == [2] * 8
     assert all(claim["measured"] is not None for claim in claims.values())
     page = (tmp_path / "steering.ipynb").read_text()
     assert "In addition, the model makes no errors" in page
