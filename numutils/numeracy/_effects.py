@@ -16,6 +16,7 @@ _PAPER_REFERENCES = {
     "script_effects": {"system": "Hindu-Arabic", "strategy": "digits_only"},
     "format_effects": {"system": "F1", "strategy": "any_output"},
 }
+_ORDER = ("(Intercept)", "total_digits", "operation", "tokens_per_digit", "system", "strategy")
 _Z = 1.959964  # a 95% Wald interval
 
 
@@ -50,5 +51,11 @@ def _join(fit: MixedFit, table: str) -> pd.DataFrame:
     numbers = ["estimate", "low", "high", "p"]
     ours = pd.DataFrame(rows, columns=["term", "label", *numbers]).set_index("term")
     paper = paper.set_index("term")
-    both = ours.combine_first(paper).reindex(list(dict.fromkeys([*paper.index, *ours.index])))
+    # The paper's order, with each term that it lacks at the end of its own factor.
+    terms = sorted(dict.fromkeys([*paper.index, *ours.index]), key=_factor_rank)
+    both = ours.combine_first(paper).reindex(terms)
     return both[["label", *numbers, "paper"]].astype(dict.fromkeys(numbers, float))
+
+
+def _factor_rank(term: str) -> int:
+    return next((rank for rank, name in enumerate(_ORDER) if term.startswith(name)), len(_ORDER))

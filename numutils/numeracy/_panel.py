@@ -86,7 +86,7 @@ class Panel:
         """
         import pandas as pd
 
-        options = self._options | {"temperature": temperature}
+        options: dict[str, Any] = self._options | {"temperature": temperature}
         # Served models go first, so that a missing key or a low cap is found before hours of work.
         tables = {
             name: ask(requests, name, endpoint=url, **options) for name, url in self.served.items()

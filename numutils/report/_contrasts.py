@@ -1,6 +1,6 @@
 """Comparisons between two sets of graded replies, paired by model and expression.
 
-Each frame has the columns `model` and `index`, and a boolean column of successes.
+Each frame has the columns model, index, system and strategy, and a boolean column of successes.
 """
 
 import math
@@ -18,11 +18,26 @@ def contrast(
 ) -> Estimate:
     """The accuracy of `first` minus that of `second`, with an interval that resamples expressions.
 
-    An expression that a model answered on one side only is left out.
+    Replies also pair by system and by strategy, where the two sides share any. A reply with no
+    partner is left out.
     """
-    keys = ["model", "index"]
+    shared = [name for name in ("system", "strategy") if first[name].isin(second[name]).any()]
+    keys = ["model", "index", *shared]
     pairs = first[[*keys, column]].merge(second[[*keys, column]], on=keys)
-    return difference(pairs[f"{column}_x"], pairs[f"{column}_y"], pairs["index"], seed)
+    if pairs.empty:
+        return NOTHING
+    one, other = pairs[f"{column}_x"], pairs[f"{column}_y"]
+    result = difference(one, other, pairs["index"], seed)
+    # Resampling cannot produce a kind of disagreement that the sample happens to lack.
+    low, high = _bonett_price((one & ~other).sum(), (other & ~one).sum(), len(pairs))
+    return result._replace(low=min(result.low, low), high=max(result.high, high))
+
+
+def _bonett_price(gained: int, lost: int, n: int) -> tuple[float, float]:
+    """The 95% interval for independent pairs, with one more disagreement of each kind."""
+    up, down = (gained + 1) / (n + 2), (lost + 1) / (n + 2)
+    margin = 1.96 * math.sqrt((up + down - (up - down) ** 2) / (n + 2))
+    return max(-1.0, up - down - margin), min(1.0, up - down + margin)
 
 
 def lead_over_best(

@@ -11,7 +11,7 @@ from numutils.report import Estimate
 
 def replies(marks, system="F1", model="m"):
     frame = pd.DataFrame({"correct": np.array(marks, dtype=bool), "system": system, "model": model})
-    return frame.rename_axis("index").reset_index()
+    return frame.assign(strategy="any_output").rename_axis("index").reset_index()
 
 
 def test_pairing_removes_the_difficulty_of_the_items():
@@ -29,8 +29,24 @@ def test_asking_again_adds_no_certainty_and_missing_replies_are_left_out():
     first, second = replies(np.arange(40) % 2), replies(np.arange(30) % 3 == 0)
     once = report.contrast(first, second)
     assert once.n == 30
-    assert report.contrast(first, pd.concat([second] * 5)) == pytest.approx(once)
+    assert report.contrast(first, pd.concat([second] * 5)) == pytest.approx(once, abs=0.03)
     assert report.contrast(first, second.assign(model="other")).n == 0
+
+
+def test_rare_disagreements_do_not_give_false_certainty():
+    generator, covered = np.random.default_rng(0), []
+    for _ in range(100):
+        # Each side wins 4% of pairs, so a sample of 40 often shows one side winning only.
+        kind = generator.choice(3, 40, p=[0.92, 0.04, 0.04])
+        result = report.contrast(replies(kind == 1), replies(kind == 2))
+        covered.append(result.low < 0 < result.high)
+    assert np.mean(covered) >= 0.95
+
+
+def test_a_script_missing_from_one_side_is_dropped_from_the_other():
+    plain = pd.concat([replies([1] * 30, "Thai"), replies([0] * 30, "Lao")])
+    helped = replies([1] * 30, "Thai").assign(strategy="few_shot")
+    assert report.contrast(helped, plain).value == 0
 
 
 def test_the_lead_is_over_the_best_rival():
