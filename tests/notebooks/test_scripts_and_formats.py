@@ -116,13 +116,17 @@ def test_formats_finds_planted_effects_with_their_signs(planted, tmp_path):
         assert claims[found]["verdict"] == "reproduced"
     assert claims["format-hint"]["verdict"] != "reproduced"
     assert "left out" in claims["tokens-per-digit"]["reason"]
+    errors = pd.read_csv(tmp_path / "formats/figure_8.csv")
+    assert list(errors["format"].unique()) == list(FORMATS)
+    assert set(errors["model"][:24]) == {"planted"}
     effects = pd.read_csv(tmp_path / "formats/table_6.csv", index_col="term")
     assert effects.loc["systemF2", "high"] < 0 < effects.loc["strategyfew_shot", "low"]
 
 
 @pytest.mark.parametrize("chapter", ["scripts", "formats"])
-def test_a_model_at_the_floor_decides_nothing(chapter, tiny_folder, tmp_path):
-    folder = tiny_folder("llama")
-    short = {"max_new_tokens": 2, "max_protocol_tokens": 2}
-    claims = run(chapter, tmp_path, model=folder, vocabularies=folder, **short)
+def test_a_served_model_at_the_floor_decides_nothing(chapter, planted, tmp_path):
+    served = planted(pd.DataFrame(), None)
+    as_paper = {"tier": "paper", "style": "paper", "prefill": "", "n_items": 20}
+    parameters = {name: served[name] for name in ("model", "endpoint", "vocabularies")}
+    claims = run(chapter, tmp_path, **parameters, **as_paper)
     assert {claim["verdict"] for claim in claims.values()} == {"inconclusive"}

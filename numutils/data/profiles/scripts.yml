@@ -3,6 +3,7 @@ full:
   scripts: &every_script
     [Perso-Arabic, Devanagari, Bengali, Khmer, Gujarati, Oriya, Malayalam, Myanmar, Telugu, Thai,
      Chinese, Kannada, N’ko, Tamil, Lao, Ol Chiki, Adlam, Balinese, Javanese, Osmanya]
+  strategies: &every_strategy [script_hint, expr_native, prompt_native, prompt_native_mapping]
   n_items: 80
   n_reading_items: 30
   max_new_tokens: 16
@@ -31,6 +32,7 @@ paper:
   tokenizer_of:
     meta-llama/Llama-3.3-70B-Instruct: meta-llama/Llama-3.3-70B-Instruct
   scripts: *every_script
+  strategies: *every_strategy
   tier: paper
   n_items: 336
   n_reading_items: 30
