@@ -4,7 +4,6 @@ from collections.abc import Sequence
 
 import numpy as np
 from numpy.typing import ArrayLike
-from sklearn.linear_model import Ridge
 from sklearn.model_selection import KFold
 
 from numutils.errors import InputError
@@ -31,14 +30,18 @@ def read_digits(
         raise InputError(f"Give at least {_FOLDS} values, each once, so that folds share none.")
     places = [column[:, None] == np.unique(column) for column in labels.T]
     edges = np.cumsum([place.shape[1] for place in places])[:-1]
+    classes, floor = np.hstack(places), 1e-6 * np.abs(source).max()
     right = [np.ones(len(labels), bool) for _ in targets]
     for train, test in KFold(_FOLDS, shuffle=True, random_state=seed).split(source):
         spread = source[train].std(axis=0)
-        scale = np.where(spread > 1e-6 * np.abs(source).max(), spread, np.inf)
-        reader = Ridge(_RIDGE * source.shape[1])
-        reader.fit((source[train] - source[train].mean(axis=0)) / scale, np.hstack(places)[train])
+        scale = np.where(spread > floor, spread, np.inf)
+        known = (source[train] - source[train].mean(axis=0)) / scale
+        # With far fewer rows than features, ridge regression is a small system in the rows.
+        prior = classes[train].mean(axis=0)
+        gram = known @ known.T + _RIDGE * source.shape[1] * np.eye(len(train))
+        weights = known.T @ np.linalg.solve(gram, classes[train] - prior)
         for rows, marks in zip(targets, right, strict=True):
-            scores = reader.predict((rows[test] - rows[train].mean(axis=0)) / scale)
+            scores = (rows[test] - rows[train].mean(axis=0)) / scale @ weights + prior
             for place, part in zip(places, np.split(scores, edges, axis=1), strict=True):
                 marks[test] &= place[test, part.argmax(axis=1)]
     return right

@@ -6,6 +6,10 @@ import numpy as np
 import pytest
 from scipy.linalg import orthogonal_procrustes
 from scipy.stats import ortho_group
+from sklearn.linear_model import RidgeClassifier
+from sklearn.model_selection import KFold, cross_val_predict
+from sklearn.pipeline import make_pipeline
+from sklearn.preprocessing import StandardScaler
 
 from numutils import geometry
 from numutils.errors import InputError
@@ -68,6 +72,17 @@ def test_digits_are_read_across_an_offset_but_not_across_codes(rng):
     # Wide noise can be memorised, so this fails if a test value is ever trained on.
     wide = np.hstack([noise, rng.normal(size=(100, 500))])
     assert geometry.read_digits(wide, [wide], digits)[0].mean() < 0.1
+
+
+def test_the_digit_reader_is_scikit_learns_ridge_classifier(rng):
+    digits = np.column_stack(divmod(np.arange(100), 10))
+    rows = np.eye(10)[digits].reshape(100, 20) @ rng.normal(size=(20, 200))
+    rows += 5 * rng.normal(size=rows.shape)
+    reader = make_pipeline(StandardScaler(), RidgeClassifier(0.03 * 200))
+    folds = KFold(10, shuffle=True, random_state=0)
+    right = np.all([cross_val_predict(reader, rows, y, cv=folds) == y for y in digits.T], axis=0)
+    assert 0 < right.mean() < 1
+    assert geometry.read_digits(rows, [rows], digits)[0].tolist() == right.tolist()
 
 
 @pytest.mark.parametrize(
