@@ -4,7 +4,7 @@ full:
     [Perso-Arabic, Devanagari, Bengali, Khmer, Gujarati, Oriya, Malayalam, Myanmar, Telugu, Thai,
      Chinese, Kannada, N’ko, Tamil, Lao, Ol Chiki, Adlam, Balinese, Javanese, Osmanya]
   strategies: &every_strategy [script_hint, expr_native, prompt_native, prompt_native_mapping]
-  n_items: 80
+  n_items: 60
   n_reading_items: 30
   max_new_tokens: 16
   protocol_scripts: *every_script
