@@ -21,4 +21,4 @@ paper:
     - allenai/OLMo-2-1124-13B
   steps: 20000
   learning_rate: 0.0001
-  features: null
+  features: 128  # These probes train on the CPU, where thousands of features would take days.
