@@ -17,6 +17,7 @@ parts:
   - caption: Guide
     chapters:
       - file: book/guide/running
+      - file: book/guide/audit
       - file: book/guide/parameters
       - file: book/guide/probes
       - file: book/guide/lens-and-lists

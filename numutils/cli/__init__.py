@@ -14,6 +14,7 @@ from numutils.errors import InputError
 _COMMANDS = {
     "run": "execute chapters with papermill",
     "book": "execute every chapter and render the book",
+    "audit": "report how one model writes, holds and calculates with numbers",
     "dataset": "export the items, prompts and answers of the scripts and formats benchmark",
     "score": "grade saved replies, without a model",
     "corpus": "count numeral scripts and formats in text files",

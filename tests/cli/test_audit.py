@@ -1,0 +1,279 @@
+"""Three tests start a kernel. The others run the notebook's cells in this process, to save time."""
+
+import base64
+import html
+import json
+import re
+
+import nbformat
+import numpy as np
+import pytest
+import safetensors.numpy
+import tiny
+import transformers
+from mock_endpoint import MockEndpoint, completion, error
+from nbformat.v4 import new_code_cell, new_notebook, new_output
+from scipy.spatial.distance import pdist
+from scipy.stats import spearmanr
+
+from numutils import numeracy
+from numutils._parameters import declared
+from numutils._sources import DATA, chapter_names, notebook_path
+from numutils.cli import main
+from numutils.cli._page import audit_page
+from numutils.errors import InputError
+from numutils.numerals import FORMATS, SCRIPTS, render
+from numutils.report._audit import FORMAT
+from numutils.report._references import reference_audits, reference_shapes, same_cosines
+
+MARKUP = "<script>alert(1)</script> $model"
+NEEDS_RUNNING = {"probes by layer", "arithmetic", "script penalty", "format penalty"}
+
+
+def measured(audit, measure):
+    return {row["condition"]: row for row in audit["measurements"] if row["measure"] == measure}
+
+
+def values(audit, measure):
+    return {condition: row["value"] for condition, row in measured(audit, measure).items()}
+
+
+def skipped(audit):
+    return {each["section"]: each["reason"] for each in audit["skipped"]}
+
+
+def contents(folder):
+    return {path.name: path.read_bytes() for path in folder.iterdir()}
+
+
+@pytest.fixture
+def run_cells(tmp_path, monkeypatch):
+    monkeypatch.setenv("NUMUTILS_RESULTS_DIR", str(tmp_path / "results"))
+
+    def run(**parameters):
+        namespace = {}
+        for cell in nbformat.read(notebook_path("audit"), 4).cells:
+            if cell.cell_type == "code":
+                exec(cell.source, namespace)
+                if "parameters" in cell.metadata.get("tags", []):
+                    namespace.update(parameters)
+        return json.loads((tmp_path / "results/audit.json").read_text("utf-8"))
+
+    return run
+
+
+def calculator(n_items, tiers=("tiny", "short", "paper", "long")):
+    """A server that reads only ASCII with no apostrophe: no other script, and not F3 to F5."""
+    answers = {}
+    for tier in tiers:
+        items = numeracy.expressions(tier, n_items)
+        in_scripts = numeracy.script_requests(items, SCRIPTS, ["digits_only"], style="terse")
+        in_formats = numeracy.format_requests(items, FORMATS, ["same_format"], style="terse")
+        for row in [*in_scripts.itertuples(), *in_formats.itertuples()]:
+            answers[row.prompt[-1]["content"]] = render(row.expected, row.system)
+
+    def respond(body):
+        question = body["messages"][-1]["content"]
+        readable = question.isascii() and "'" not in question
+        return completion(f"Answer: {answers[question]}" if readable else MARKUP)
+
+    return respond
+
+
+@pytest.fixture
+def server():
+    with MockEndpoint() as mock:
+        mock.respond = calculator(8)
+        yield mock
+
+
+def test_an_endpoint_is_audited_and_a_refused_run_changes_nothing(server, tmp_path, capfd):
+    out = tmp_path / "report"
+    out.mkdir()
+    (out / "notes.txt").write_text("mine")
+    command = ["audit", "<b>served</b>", "--endpoint", server.url, "--out", str(out)]
+    assert main([*command, "-p", "n_items", "8"]) == 0
+    printed = capfd.readouterr()
+    assert printed.out == f"{out / 'index.html'}\n"
+    assert f"{len(server.bodies)} requests to <b>served</b>" in printed.err
+
+    audit = json.loads((out / "audit.json").read_text("utf-8"))
+    assert (audit["format_version"], audit["model"]["kind"]) == (1, "served")
+    assert audit["model"]["requests"] == {"asked": len(server.bodies), "failed": 0}
+    assert set(values(audit, "arithmetic").values()) == {1}
+    assert values(audit, "script_penalty") == {None: 1}
+    assert values(audit, "format_accuracy") == dict(zip(FORMATS, [1, 1, 0, 0, 0, 1], strict=True))
+    assert values(audit, "format_penalty") == {None: 0.6}
+    assert {"tokenizer", "periods", "RSA", "probes by layer"} <= set(skipped(audit))
+
+    page = (out / "index.html").read_text("utf-8")
+    assert "&lt;script&gt;alert(1)&lt;/script&gt; $model" in page
+    assert "&lt;b&gt;served" in page
+    assert not re.search("<script|<b>", page)
+    assert all(html.escape(reason) in page for reason in skipped(audit).values())
+
+    before, sent = contents(out), len(server.bodies)
+    assert set(before) == {"index.html", "audit.json", "notes.txt"}
+    assert main([*command, "-p", "n_items", "9", "--max-requests", "12"]) == 2
+    assert "needs 13 new requests, and the cap is 12" in capfd.readouterr().err
+    assert (contents(out), len(server.bodies)) == (before, sent)
+
+
+def test_a_digit_by_digit_base_model_gets_what_applies(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    (tiny.save_tiny(tmp_path / "my model", "qwen2") / "chat_template.jinja").unlink()
+    assert main(["audit", "my model", "-p", "n_items", "4", "-p", "max_new_tokens", "2"]) == 0
+    out = tmp_path / "results/audit-my-model"
+    audit = json.loads((out / "audit.json").read_text("utf-8"))
+    assert audit["model"]["kind"] == "base"
+    assert audit["model"]["tokenizer"]["cuts"]["2026"] == ["2", "0", "2", "6"]
+    # This tokenizer spells every digit in bytes.
+    costs = values(audit, "tokens_per_digit")
+    assert (costs["Hindu-Arabic"], costs["Devanagari"]) == pytest.approx((1, 3), abs=0.15)
+    assert list(values(audit, "layer_probe")) == [0, 1, 2, 3]
+    assert measured(audit, "mean_rsa_numbers")["0 to 9"]["n"] == 10
+    reasons = skipped(audit)
+    assert set(reasons) == {
+        "periods",
+        "probe of the embeddings",
+        "script penalty",
+        "format penalty",
+    }
+    assert "anything to lose" in reasons["script penalty"]
+
+    page = (out / "index.html").read_text("utf-8")
+    assert "no chat template" in page
+    addresses = re.findall(r'(?:src=|href=|url\()"?(.{5})', page)
+    assert addresses and set(addresses) == {"data:"}
+    assert base64.b64encode((DATA / "fonts/NumutilsDigits.ttf").read_bytes()).decode() in page
+
+
+def test_embeddings_only_finds_planted_waves_in_a_checkpoint_of_one_tensor(run_cells, tmp_path):
+    folder = tiny.save_tiny(tmp_path / "planted", "llama")
+    tokenizer = tiny.make_tokenizer("separate")
+    table = np.random.default_rng(0).normal(0, 0.1, (len(tokenizer), 32))
+    ids = tokenizer.convert_tokens_to_ids([str(value) for value in range(500)])
+    angles = 2 * np.pi * np.arange(500)[:, None] / [25, 4, 10]
+    table[ids, :6] += np.hstack([np.sin(angles), np.cos(angles)]) * [3, 2, 1, 3, 2, 1]
+    weights = {"model.embed_tokens.weight": table.astype("float32")}
+    safetensors.numpy.save_file(weights, folder / "model.safetensors")
+
+    audit = run_cells(model=str(folder), embeddings_only=True)
+    assert values(audit, "period") == {1: 25, 2: 4, 3: 10}
+    assert values(audit, "whole_numbers") == {None: 1000}
+    assert set(skipped(audit)) == NEEDS_RUNNING
+    theirs = reference_shapes().of_numbers["GPT-2"].astype(float)
+    expected = spearmanr(pdist(table[ids], "cosine"), pdist(theirs, "cosine")).statistic
+    assert values(audit, "rsa_numbers")["GPT-2"] == pytest.approx(expected, abs=1e-3)
+
+
+def test_an_untrained_encoder_shows_nothing_and_is_not_run(run_cells, tmp_path):
+    tokenizer = tiny.make_tokenizer("separate")
+    sizes = {"hidden_size": 64, "num_hidden_layers": 1, "num_attention_heads": 4}
+    transformers.set_seed(0)
+    config = transformers.BertConfig(vocab_size=len(tokenizer), intermediate_size=8, **sizes)
+    for part in (transformers.BertForMaskedLM(config), tokenizer):
+        part.save_pretrained(tmp_path / "encoder")
+
+    audit = run_cells(model=str(tmp_path / "encoder"))
+    assert set(skipped(audit)) == NEEDS_RUNNING
+    assert all("not a causal" in reason for reason in skipped(audit).values())
+    assert values(audit, "period") == {}
+    assert abs(values(audit, "mean_rsa_numbers")["0 to 499"]) < 0.05
+    assert values(audit, "embedding_probe")[None] < 0.05
+
+
+def test_a_chat_template_may_refuse_a_system_message(run_cells, tmp_path):
+    template = tiny.save_tiny(tmp_path / "chat", "llama") / "chat_template.jinja"
+    refusal = "{% if messages[0].role == 'system' %}{{ raise_exception('No') }}{% endif %}"
+    template.write_text(refusal + template.read_text())
+    audit = run_cells(model=str(template.parent), n_items=4, max_new_tokens=1, layers=[1])
+    assert audit["model"]["kind"] == "chat"
+    assert measured(audit, "mean_arithmetic")[None]["n"] == 12
+
+
+def test_a_server_that_breaks_down_gets_no_penalty(run_cells, server):
+    answer = server.respond
+    server.respond = lambda body: answer(body) if len(server.bodies) <= 3 else error(400)
+    audit = run_cells(model="served", endpoint=server.url, n_items=8, concurrency=1)
+    assert list(values(audit, "arithmetic").values()) == [1, None, None]
+    assert "requests failed" in skipped(audit)["script penalty"]
+    assert not values(audit, "script_penalty")
+
+
+def test_failed_requests_are_missing_and_not_wrong(run_cells, server, tiny_folder):
+    answer = server.respond
+    server.respond = lambda body: (
+        error(400) if "'" in str(body["messages"][-1]["content"]) else answer(body)
+    )
+    tokenizer = str(tiny_folder("gpt2"))
+    audit = run_cells(model="served", endpoint=server.url, n_items=8, tokenizer=tokenizer)
+    assert audit["model"]["requests"]["failed"] == 8
+    assert values(audit, "format_accuracy")["F5"] is None
+    assert values(audit, "format_penalty") == {None: 0.5}
+    assert values(audit, "whole_numbers") == {None: 300}
+
+
+def test_other_questions_are_not_set_beside_the_books_models(run_cells, server, capsys):
+    audit = run_cells(model="served", endpoint=server.url, n_items=8, hard=True)
+    assert measured(audit, "script_penalty")[None]["n"] == 8
+    headers = re.findall("<thead>(.*?)</thead>", capsys.readouterr().out)
+    compared = {re.match("<tr><th>(.*?)<", row)[1]: "SmolLM2" in row for row in headers}
+    assert (compared["difficulty"], compared["script"], compared["format"]) == (True, False, False)
+
+
+@pytest.mark.parametrize(
+    ("parameters", "message"),
+    [
+        ({"embeddings_only": True}, "Drop --embeddings-only or --endpoint"),
+        ({"endpoint": ""}, "`endpoint` is empty"),
+        ({"endpoint": None, "tokenizer": "other"}, "is for a served model"),
+        ({"layers": [1]}, "no revision or layers"),
+        ({"scripts": ["Klingon"]}, "unknown script"),
+        ({"formats": ["F1"]}, "more than F1"),
+        ({"n_items": 1}, "from 4 to 200"),
+    ],
+)
+def test_bad_input_is_refused_before_any_request(run_cells, server, parameters, message):
+    with pytest.raises(InputError, match=message):
+        run_cells(**{"model": "served", "endpoint": server.url} | parameters)
+    assert not server.bodies
+
+
+@pytest.mark.parametrize("name", ["index.html", "audit.json"])
+def test_a_foreign_file_is_never_overwritten(tmp_path, capsys, name):
+    (tmp_path / name).write_text("mine")
+    assert main(["audit", "any", "--out", str(tmp_path)]) == 2
+    assert "was not written by numutils" in capsys.readouterr().err
+    assert contents(tmp_path) == {name: b"mine"}
+
+
+def test_the_audit_is_not_a_chapter():
+    assert "audit" not in chapter_names()
+    with pytest.raises(InputError) as refusal:
+        notebook_path("nothing")
+    assert "audit" not in str(refusal.value)
+    assert not any(cell.get("outputs") for cell in nbformat.read(notebook_path("audit"), 4).cells)
+
+
+def test_a_page_leaves_out_printed_text_and_an_unneeded_font(tmp_path):
+    (tmp_path / "audit.json").write_text(json.dumps({"model": {"label": "plain"}}))
+    cell = new_code_cell("source", outputs=[new_output("stream", text=MARKUP)])
+    page = audit_page(new_notebook(cells=[cell]), tmp_path / "audit.json")
+    assert not re.search("alert|source|@font-face", page)
+
+
+def test_stored_shapes_keep_the_cosines_of_every_leading_range():
+    rows = np.random.default_rng(0).normal(1, 1, (40, 64))
+    stored = same_cosines(rows).astype(float)
+    assert pdist(stored[:25], "cosine") == pytest.approx(pdist(rows[:25], "cosine"), abs=1e-3)
+
+
+def test_the_references_were_audited_at_todays_defaults():
+    defaults = {name: each.default for name, each in declared(notebook_path("audit")).items()}
+    audits = reference_audits()
+    assert set(reference_shapes().of_numbers) < set(audits)
+    assert "GPT-2" not in reference_shapes(audits["GPT-2"]["model"]["revision"]).of_numbers
+    for audit in audits.values():
+        assert FORMAT.items() <= audit.items()
+        assert audit["run"]["parameters"] == defaults | {"model": audit["model"]["name"]}
