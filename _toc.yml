@@ -14,6 +14,9 @@ parts:
     chapters:
       - file: notebooks/scripts
       - file: notebooks/formats
+  - caption: Beyond the papers
+    chapters:
+      - file: notebooks/bridge
   - caption: Guide
     chapters:
       - file: book/guide/running

@@ -7,6 +7,7 @@ full:
   formats: &every_format [F2, F3, F4, F5, F6]
   script_strategies: &script_help [script_hint, expr_native, prompt_native, prompt_native_mapping]
   format_strategies: &format_help [format_hint, few_shot]
+  n_prompted: 5
   n_script_items: 80
   n_format_items: 90
   max_script_tokens: 16
@@ -27,6 +28,7 @@ paper:
   formats: *every_format
   script_strategies: *script_help
   format_strategies: *format_help
+  n_prompted: 20
   script_tier: paper
   format_tier: paper
   n_script_items: 336
