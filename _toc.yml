@@ -7,6 +7,8 @@ parts:
   - caption: The geometry of numbers
     chapters:
       - file: notebooks/universality
+      - file: notebooks/probing
+      - file: notebooks/cross_layer
       - file: notebooks/multi_token
       - file: notebooks/steering
       - file: notebooks/ordinals

@@ -1,0 +1,75 @@
+- id: one-layer-serves-others
+  statement: A probe fitted to one hidden layer reads the other hidden layers.
+  source: Paper 1, §3.3, Figure 5a
+  paper: Transfers to near and distant layers
+  probe: param-sin
+  measure: Mean accuracy of param-sin on the hidden layers that it was not fitted to
+  reproduced: 0.8
+  partly: 0.5
+  min_n: 100
+- id: one-layer-serves-others-spectral
+  statement: A spectral probe fitted to one hidden layer reads the others.
+  source: Paper 1, §3.3, Figure 5a
+  paper: Not tested
+  ours: true
+  probe: spectral
+  measure: Mean accuracy over all ordered pairs
+  reproduced: 0.8
+  partly: 0.5
+  min_n: 100
+- id: ends-are-different
+  statement: The first and last layers are the exception.
+  source: Paper 1, §3.3, Figures 5a and 12
+  paper: Transfer to both is poor
+  probe: param-sin
+  measure: Transfer to hidden layers, minus transfer to the first and last
+  reproduced: 0.2
+  partly: 0
+  min_n: 100
+- id: held-out-layer
+  statement: A probe fitted to all other layers reads a held-out hidden layer.
+  source: Paper 1, §3.3, Figure 5b
+  paper: Close to 100%
+  probe: param-sin
+  measure: Accuracy of param-sin with the middle layer held out
+  reproduced: 0.9
+  partly: 0.5
+  min_n: 100
+- id: held-out-layer-spectral
+  statement: A spectral probe fitted to all other layers reads each hidden layer.
+  source: Paper 1, §3.3, Figure 5b
+  paper: Not tested
+  ours: true
+  probe: spectral
+  measure: Mean accuracy over the hidden layers
+  reproduced: 0.9
+  partly: 0.5
+  min_n: 100
+- id: residual-stream-carries
+  statement: The residual stream holds the value better than what attention or the MLP adds to it.
+  source: Paper 1, A.7, Figure 17
+  paper: About 99%, against 17% to 58% for the MLP and mostly under 15% for attention
+  probe: param-sin
+  measure: Lead of the residual stream over the better of the two, in the middle block
+  reproduced: 0.2
+  partly: 0
+  min_n: 100
+- id: residual-stream-carries-spectral
+  statement: The spectral probe also reads the residual stream best.
+  source: Paper 1, A.7, Figure 17
+  paper: Not tested
+  ours: true
+  probe: spectral
+  measure: Lead of the residual stream over attention and the MLP, in the middle block
+  reproduced: 0.2
+  partly: 0
+  min_n: 100
+- id: training-stabilises
+  statement: Trained blocks keep the code more stable than random blocks do.
+  source: Paper 1, §3.3
+  paper: Not tested
+  ours: true
+  probe: spectral
+  measure: Transfer between hidden layers, trained minus random
+  reproduced: 0
+  min_n: 100

@@ -1,0 +1,63 @@
+- id: sinusoidal-inside
+  statement: A sinusoidal probe reads a number's exact value from the hidden layers.
+  source: Paper 1, §3.2, Figure 3
+  paper: Over 90% in most layers and models
+  probe: param-sin
+  measure: Mean accuracy of param-sin on the hidden layers that it was fitted to
+  reproduced: 0.9
+  partly: 0.5
+  min_n: 100
+- id: spectral-inside
+  statement: A probe that may use waves of any frequency reads the exact value from hidden layers.
+  source: Paper 1, §3.2, Figure 3
+  paper: Not tested
+  ours: true
+  probe: spectral
+  measure: Median accuracy of spectral over the hidden layers
+  reproduced: 0.9
+  partly: 0.5
+  min_n: 100
+- id: waves-beat-lines
+  statement: Sinusoidal probes beat linear, log-linear and binary ones.
+  source: Paper 1, §3.2, Figure 3a
+  paper: Both sinusoidal probes are the most accurate
+  probe: param-sin
+  measure: Lead of param-sin over the best of those three, on the hidden layers
+  reproduced: 0
+  min_n: 100
+- id: ends-are-harder
+  statement: The first and last layers are the hardest to read.
+  source: Paper 1, §3.2, Figure 3b
+  paper: Most scores under 80% are in those layers
+  probe: param-sin
+  measure: Lead of the hidden layers over the mean of the first and last
+  reproduced: 0
+  min_n: 100
+- id: natural-contexts-generalise
+  statement: Probes trained on sentences carry over to sums, but not the other way round.
+  source: Paper 1, §3.2, Figure 4
+  paper: Only the natural-language probes generalise
+  probe: param-sin
+  measure: Accuracy from sentences to sums, minus that from sums to sentences
+  reproduced: 0.2
+  partly: 0
+  min_n: 100
+- id: natural-contexts-spectral
+  statement: Spectral probes also carry over better from sentences to sums than back.
+  source: Paper 1, §3.2, Figure 4
+  paper: Not tested
+  ours: true
+  probe: spectral
+  measure: Accuracy from sentences to sums, minus the reverse, over the hidden layers tried
+  reproduced: 0.2
+  partly: 0
+  min_n: 100
+- id: hidden-probes-are-sparse
+  statement: Probes of hidden layers use fewer weights than those of the first and last.
+  source: Paper 1, A.6, Figure 16
+  paper: Very few weights above 0.00001 in the middle layers
+  probe: param-sin
+  measure: Share of weights above 0.00001 at the two ends, minus that in the hidden layers
+  reproduced: 0.2
+  partly: 0
+  min_n: 30
