@@ -47,7 +47,9 @@ def make_tokenizer(family):
     )
     backend.decoder = decoders.ByteLevel()
     if family == "separate":
-        backend.post_processor = processors.TemplateProcessing("<s> $A", special_tokens=[("<s>", 0)])
+        backend.post_processor = processors.TemplateProcessing(
+            "<s> $A", special_tokens=[("<s>", 0)]
+        )
     return transformers.PreTrainedTokenizerFast(
         tokenizer_object=backend, bos_token="<s>", eos_token="</s>", chat_template=_CHAT
     )

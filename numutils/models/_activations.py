@@ -77,7 +77,7 @@ def check_lengths(model: LanguageModel, sequences: Sequences) -> None:
 
 def row_size(model: LanguageModel, sequences: Sequences) -> int:
     """How many tokens to pack in a row: 0 if packing would change this model's states."""
-    longest = list(max(sequences, key=len))
+    longest = max(map(list, sequences), key=lambda tokens: len(tokens))
     window = getattr(model.config.get_text_config(), "sliding_window", None)
     if window and len(longest) > window:
         return 0

@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 
 import torch
 
-from numutils.errors import InputError
+from numutils.errors import NotApplicable
 
 COMPONENTS = ("input", "query", "key", "value", "attention output", "MLP output", "residual")
 _PROJECTIONS = ("query", "key", "value")
@@ -24,7 +24,7 @@ def blocks(network: Any) -> torch.nn.ModuleList:
     for module in network.get_decoder().modules():
         if isinstance(module, torch.nn.ModuleList) and len(module) == depth:
             return module
-    raise InputError(
+    raise NotApplicable(
         f"The blocks of a {network.config.model_type} model cannot be found. Choose a model "
         "that keeps them in one list, as GPT-2 and Llama do."
     )
@@ -69,7 +69,7 @@ def _child(network: Any, parent: Any, *names: str) -> torch.nn.Module:
     for name in names:
         if hasattr(parent, name):
             return getattr(parent, name)
-    raise InputError(
+    raise NotApplicable(
         f"The blocks of a {network.config.model_type} model have no `{names[0]}`, so their "
         "components cannot be read. Choose a GPT-2, GPT-NeoX, Phi-3 or Llama-like model."
     )

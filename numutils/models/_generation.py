@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from typing import Any
 
 import torch
+from jinja2 import TemplateError
 
 from numutils.errors import InputError
 from numutils.models._decoders import make_decoder
@@ -93,18 +94,33 @@ def _encode(model: LanguageModel, prompt: Prompt, prefill: str) -> tuple[list[in
             for message in prompt
         )
         return model.encode([text + prefill])[0], prefill
-    text = tokenizer.apply_chat_template(
-        list(prompt),
-        add_generation_prompt=True,
-        tokenize=False,
-        date_string="26 Jul 2024",  # Llama 3.2's template would otherwise write today's date.
-    )
+    text = _chat_text(model, prompt)
     start = prefill
     if text.rstrip().endswith("<think>"):
         # The template has opened a reasoning block: close it, or show it as part of the reply.
         text, start = (text + "\n</think>\n\n", prefill) if prefill else (text, "<think>")
     # The template writes its own BOS token.
     return tokenizer.encode(text + prefill, add_special_tokens=False), start
+
+
+def _chat_text(model: LanguageModel, messages: Sequence[Mapping[str, str]]) -> str:
+    """If the template refuses a system message, as Gemma 2's does, it opens the user's turn."""
+    try:
+        return model.tokenizer.apply_chat_template(
+            list(messages),
+            add_generation_prompt=True,
+            tokenize=False,
+            date_string="26 Jul 2024",  # Llama 3.2's template would otherwise write today's date.
+        )
+    except TemplateError as error:
+        if [message["role"] for message in messages[:2]] != ["system", "user"]:
+            raise InputError(
+                f"The chat template of {model.label} refuses a prompt ({error}). "
+                "Change the prompt's messages, or the template."
+            ) from None
+    system, user, *rest = messages
+    merged = {"role": "user", "content": f"{system['content']}\n{user['content']}"}
+    return _chat_text(model, [merged, *rest])
 
 
 def _token_limits(model: LanguageModel, ids: list[list[int]], max_new_tokens: int) -> list[int]:

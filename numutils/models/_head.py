@@ -6,7 +6,7 @@ import numpy as np
 import torch
 
 from numutils._cache import Arrays, cached
-from numutils.errors import InputError
+from numutils.errors import InputError, NotApplicable
 from numutils.models._loading import LanguageModel
 
 _NORM_NAMES = ("norm", "ln_f", "final_layer_norm", "final_layernorm", "norm_f")
@@ -32,7 +32,7 @@ def _read_head(model: LanguageModel, ids: np.ndarray) -> Arrays:
     decoder, head = model.network.get_decoder(), model.network.get_output_embeddings()
     norm = next(filter(None, (getattr(decoder, name, None) for name in _NORM_NAMES)), None)
     if norm is None:
-        raise InputError(
+        raise NotApplicable(
             f"The final norm of {model.label} cannot be found. Choose a GPT-2, GPT-NeoX or "
             "Llama-like model."
         )

@@ -14,7 +14,7 @@ from safetensors import SafetensorError
 
 from numutils._progress import progress
 from numutils._provenance import loaded_models
-from numutils.errors import InputError
+from numutils.errors import InputError, NotApplicable
 from numutils.models._anatomy import blocks
 from numutils.models._checkpoint import Checkpoint, find_checkpoint
 from numutils.models._devices import choose_device, choose_dtype
@@ -123,7 +123,7 @@ class LanguageModel:
             and not getattr(self.config, "is_encoder_decoder", False)
         )
         if not is_causal:
-            raise InputError(
+            raise NotApplicable(
                 f"{self.label} is not a causal language model, so only its embeddings can be "
                 "studied. Choose a decoder such as EleutherAI/pythia-160m."
             )

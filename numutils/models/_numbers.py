@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
-from numutils.errors import InputError
+from numutils.errors import NotApplicable
 
 _LIMIT = 1000
 _LEAD = "x"
@@ -32,7 +32,7 @@ class NumberTokens:
         count = len(self.bare_ids if bare else self.ids)
         if count // 10 * 10 < minimum:
             how = "digit by digit" if self.family == "digits" else f"whole only up to {count - 1}"
-            raise InputError(
+            raise NotApplicable(
                 f"{self.label} writes numbers {how}, and this experiment needs a token for each "
                 f"of at least {minimum} values. Choose a model with more whole-number tokens, "
                 "such as EleutherAI/pythia-160m"

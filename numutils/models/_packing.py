@@ -45,7 +45,7 @@ class Pack:
 
 
 def pack(sequences: Sequence[Sequence[int]], size: int) -> list[Pack]:
-    """Rows of at most `size` tokens. A longer sequence gets a row of its own, so 0 packs nothing."""
+    """Rows of at most `size` tokens. A longer sequence gets its own row, so 0 packs nothing."""
     packs: list[Pack] = []
     previous: Sequence[int] = []
     for member in sorted(range(len(sequences)), key=lambda index: tuple(sequences[index])):

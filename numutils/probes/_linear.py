@@ -3,7 +3,6 @@
 import dataclasses
 
 import numpy as np
-import scipy.linalg
 from numpy.typing import ArrayLike
 
 from numutils._cache import Arrays
@@ -23,7 +22,7 @@ class LinearProbe(Probe):
         rows = ((train[0] - mean) / scale).astype(np.float64)
         target = self._to_line(train[1])[:, None]
         # The pseudo-inverse copes with layers that have fewer distinct rows than features.
-        inverse = scipy.linalg.pinvh(rows.T @ rows, rtol=1e-10)
+        inverse = np.linalg.pinv(rows.T @ rows, rtol=1e-10, hermitian=True)
         weights = (inverse @ (rows.T @ (target - target.mean()))).astype(np.float32)
         return {"mean": mean, "scale": scale, "weights": weights, "bias": target.mean(axis=0)}
 

@@ -5,7 +5,7 @@ from collections.abc import Callable, Mapping, Sequence
 import numpy as np
 import pandas as pd
 
-from numutils.errors import InputError
+from numutils.errors import InputError, NotApplicable
 from numutils.probes._splits import draw_samples
 
 Cutter = Callable[[Sequence[str]], list[list[str]]]
@@ -62,7 +62,7 @@ def _grow(
                 failures[index] += 1
             else:
                 numbers[index], failures[index] = numbers[index][:-1], 0
-    raise InputError(
+    raise NotApplicable(
         f"The tokenizer will not keep {length} pieces apart when they come from these "
         f"{len(values)} values. Use more values in each part, or fewer pieces."
     )

@@ -57,7 +57,7 @@ def draw_samples(
     per_prefix: int = 24,
     seed: int = 0,
 ) -> pd.DataFrame:
-    """`sizes[part]` texts for each part, each ending in a number: part, domain, prefix, value, text.
+    """`sizes[part]` texts a part, each ending in a number: part, domain, prefix, value, text.
 
     A part's values occur equally often, and also replace every earlier number in the prefix.
     Each prefix is used `per_prefix` times, since the model then needs to read it only once.

@@ -13,9 +13,7 @@ _CLASSES = "numutils tex2jax_ignore mathjax_ignore"
 
 def paragraph(text: str, kind: str = "prose") -> str:
     """`**bold**` is the only mark-up."""
-    marked = re.sub(
-        r"\*\*(.+?)\*\*", r"<strong>\1</strong>", html.escape(text)
-    )
+    marked = re.sub(r"\*\*(.+?)\*\*", r"<strong>\1</strong>", html.escape(text))
     return f'<p class="{_CLASSES} {kind}">{marked}</p>'
 
 

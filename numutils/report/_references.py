@@ -39,4 +39,4 @@ def reference_shapes(except_revision: str | None = None) -> Shapes:
 def same_cosines(rows: np.ndarray) -> np.ndarray:
     """Vectors at the same angles to each other as `rows`, in a triangle that compresses well."""
     unit = rows / np.linalg.norm(rows, axis=1, keepdims=True)
-    return np.linalg.qr(unit.T.astype(np.float64), mode="r").T.astype(np.float16)
+    return np.asarray(np.linalg.qr(unit.T.astype(np.float64), mode="r")).T.astype(np.float16)

@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
 
-from numutils.errors import InputError
+from numutils.errors import InputError, NotApplicable
 from numutils.models import LanguageModel, layer_states
 from numutils.probes import Probe
 
@@ -54,7 +54,7 @@ class AnswerForm:
         answers = np.array(self.token_ids)[self.values(problems["result"])]
         for text, sequence, answer in zip(texts, sequences, answers, strict=True):
             if sequence[-self.length :] != answer.tolist():
-                raise InputError(
+                raise NotApplicable(
                     f"{self.model.label} cuts the result in {text!r} unlike the same number in "
                     "other text. Choose a model with a regular tokenizer."
                 )
@@ -87,7 +87,9 @@ def answer_form(model: LanguageModel) -> AnswerForm:
     numbers = model.numbers
     if numbers.family == "digits":
         if len(numbers.ids) < 10:
-            raise InputError(f"{model.label} lacks a token for each digit. Choose another model.")
+            raise NotApplicable(
+                f"{model.label} lacks a token for each digit. Choose another model."
+            )
         return AnswerForm(model, range(100, 1000), 3, numbers.ids)
     count = numbers.usable(_MIN_WHOLE_RESULTS)
     return AnswerForm(model, range(count), 1, numbers.ids[:count])

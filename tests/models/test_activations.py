@@ -108,7 +108,10 @@ def test_a_shared_prefix_is_written_once():
 def test_hooks_come_off_after_an_exception(tiny_model):
     network = tiny_model("llama").network
     before = len(blocks(network)[1]._forward_pre_hooks)
-    with pytest.raises(ZeroDivisionError), listening({"x": layer_site(network, 1)}, lambda *_: 1 / 0):
+    with (
+        pytest.raises(ZeroDivisionError),
+        listening({"x": layer_site(network, 1)}, lambda *_: 1 / 0),
+    ):
         network(torch.tensor([[3]]))
     assert len(blocks(network)[1]._forward_pre_hooks) == before
 

@@ -169,6 +169,13 @@ def test_a_model_without_a_chat_template_reads_the_messages_as_text(tiny_model):
     assert replies(model, [CHAT], max_new_tokens=6) == [expected]
 
 
+def test_a_refused_system_message_opens_the_users_turn(tiny_model):
+    refusal = "{% if messages[0].role == 'system' %}{{ raise_exception('No') }}{% endif %}"
+    model = with_tokenizer(tiny_model("qwen2"), chat_template=refusal + "{{ messages[0].content }}")
+    expected = alone(model, model.tokenizer.encode("Be brief.\n2 + 3?"), 6)
+    assert replies(model, [CHAT], max_new_tokens=6) == [expected]
+
+
 def test_a_reasoning_block_that_the_template_opens_is_shown_or_closed(tiny_model, reads):
     model = with_tokenizer(tiny_model("qwen2"), chat_template="{{ messages[-1].content }}<think>")
     assert replies(model, [CHAT], max_new_tokens=1)[0][0].startswith("<think>")
