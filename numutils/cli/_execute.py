@@ -33,7 +33,9 @@ def execute(
         environment["NUMUTILS_NO_CACHE"] = "1"
     print(f"Running {chapter} ({profile})", file=sys.stderr)
     started = time.monotonic()
-    logging.getLogger("papermill").setLevel(logging.CRITICAL)
+    # We explain failures ourselves. After Ctrl-C, asyncio would report each task left waiting.
+    for library in ("papermill", "asyncio"):
+        logging.getLogger(library).setLevel(logging.CRITICAL)
     try:
         with _own_kernel(environment):
             notebook = papermill.execute_notebook(

@@ -17,7 +17,8 @@ _RESAMPLES = 1000
 class Estimate(NamedTuple):
     """A measurement, its 95% interval and its number of units.
 
-    A format such as `f"{result:.0%}"` shows all three numbers: "93% (88% to 97%)".
+    A format such as `f"{result:.0%}"` shows all three numbers: "93% (88% to 97%)". For a
+    gap between two shares, `f"{result:points}"` gives "+5 points (−1 to +12)".
     """
 
     value: float
@@ -28,6 +29,9 @@ class Estimate(NamedTuple):
     def __format__(self, spec: str) -> str:
         if math.isnan(self.value):
             return "not measured"
+        if spec == "points":
+            value, low, high = (written(100 * number, "+.0f") for number in self[:3])
+            return f"{value} point{'' if value[1:] == '1' else 's'} ({low} to {high})"
         spec = spec or ".3g"
         if self.low != self.high and written(self.low, spec) == written(self.high, spec):
             spec = spec.replace(".0%", ".1%")  # "100% to 100%" would claim a certainty.

@@ -49,4 +49,5 @@ def test_an_estimate_reads_as_prose():
     assert f"{report.Estimate(0.02, -0.1, 0.3, 9):.0%}" == "2% (−10% to 30%)"
     assert f"{report.Estimate(-0.001, -0.1, 0.3, 9):.2f}" == "0.00 (−0.10 to 0.30)"
     assert f"{report.Estimate(0.999, 0.996, 1, 9):.0%}" == "99.9% (99.6% to 100.0%)"
+    assert f"{report.Estimate(0.05, -0.01, 0.12, 9):points}" == "+5 points (−1 to +12)"
     assert f"{report.estimate([]):.0%}" == "not measured"

@@ -39,7 +39,7 @@
   statement: A probe trained only on Western digits reads those tokens.
   source: Paper 1, §3.2 (exploratory)
   paper: Not tested
-  measure: Accuracy over all such tokens, resampling values
+  measure: Accuracy pooled over the encoders' tokens, resampling values
   reproduced: 0.5
   partly: 0.1
   min_n: 30
@@ -54,7 +54,7 @@
   min_n: 90
   ours: true
 - id: scripts-miss-western-code
-  statement: That operand does not reach the code that Western digits have.
+  statement: In the middle layers, that operand lacks the code that Western digits have.
   source: Paper 2, §3 (exploratory)
   paper: Not tested
   measure: The Western probe's lead on Western digits over other scripts, in those layers
@@ -63,7 +63,7 @@
   min_n: 90
   ours: true
 - id: formats-miss-western-code
-  statement: Nor does an operand in another format.
+  statement: There, a probe trained on unseparated digits misreads an operand in another format.
   source: Paper 2, §4 (exploratory)
   paper: Not tested
   measure: The same probe's lead on plain digits over other formats

@@ -55,7 +55,7 @@
   partly: 0
   min_n: 100
 - id: residual-stream-carries-spectral
-  statement: The spectral probe also reads the residual stream best.
+  statement: The spectral probe reads the residual stream best.
   source: Paper 1, A.7, Figure 17
   paper: Not tested
   ours: true
@@ -65,7 +65,7 @@
   partly: 0
   min_n: 100
 - id: training-stabilises
-  statement: Trained blocks keep the code more stable than random blocks do.
+  statement: Transfer between layers is higher with trained blocks than with random ones.
   source: Paper 1, §3.3
   paper: Not tested
   ours: true

@@ -1,14 +1,14 @@
 # Differences are in percentage points of accuracy, paired by model and expression. A model that
 # gets under 20% right in F1 is left out.
 - id: format-penalty-protocol
-  statement: On the paper's own task, arithmetic is less accurate in F2 to F6 than in F1.
+  statement: On the paper's own task, arithmetic is less accurate in other formats than in F1.
   source: Paper 2, §4.2, Figure 5, Table 6
   paper: −0.99 to −2.26 in log-odds
   measure: F1 minus the other formats, under the paper's protocol
   reproduced: 0
   min_n: 20
 - id: format-penalty
-  statement: The same sum is less often right in F2 to F6 than in F1.
+  statement: The same sum is less often right in other formats than in F1.
   source: Paper 2, §4.2 and §D.2, Figures 5 and 7, Table 6
   paper: −0.99 to −2.26 in log-odds
   measure: F1 minus the other formats, over all strategies, in the main setting
@@ -32,7 +32,7 @@
   statement: Requiring the answer in the question's format lowers accuracy.
   source: Paper 2, §4.3 and §D.2, Table 6
   paper: −0.793 in log-odds
-  measure: Same format minus any output, in F2 to F6
+  measure: Same format minus any output, in the other formats that were run
   direction: below
   reproduced: 0
   min_n: 20
@@ -40,14 +40,14 @@
   statement: Stating the two signs wins back some of that loss.
   source: Paper 2, §4.3, Table 6
   paper: −0.075 in log-odds with the hint, −0.793 without
-  measure: Gain over same format, in F2 to F6
+  measure: Gain over same format, in the other formats that were run
   reproduced: 0
   min_n: 20
 - id: few-shot
   statement: Two worked examples help a great deal.
   source: Paper 2, §4.2, Figure 5, Table 6
   paper: A gain of 20% to 60%
-  measure: Gain over same format, in F2 to F6
+  measure: Gain over same format, in the other formats that were run
   reproduced: 0.2 # the paper's smallest gain
   partly: 0
   min_n: 20
@@ -55,7 +55,7 @@
   statement: With examples, fewer right values are lost to their format or rounding.
   source: Paper 2, §D.4, Figure 8
   paper: Far fewer instruction and format errors
-  measure: Change in the share of those errors from same format, in F2 to F6
+  measure: Change in the share of those errors from same format, in the other formats that were run
   direction: below
   reproduced: 0
   min_n: 20

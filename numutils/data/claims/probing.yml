@@ -43,7 +43,7 @@
   partly: 0
   min_n: 100
 - id: natural-contexts-spectral
-  statement: Spectral probes also carry over better from sentences to sums than back.
+  statement: Spectral probes carry over better from sentences to sums than back.
   source: Paper 1, §3.2, Figure 4
   paper: Not tested
   ours: true
