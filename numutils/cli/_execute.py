@@ -84,7 +84,7 @@ def _own_kernel(environment: Mapping[str, str]) -> Iterator[None]:
         spec = Path(root, "kernels", _KERNEL, "kernel.json")
         spec.parent.mkdir(parents=True)
         command = [sys.executable, "-m", "ipykernel_launcher", "-f", "{connection_file}"]
-        spec.write_text(json.dumps(_PLAIN_KERNEL | {"argv": [*command, "--log-level=ERROR"]}))
+        spec.write_text(json.dumps(_PLAIN_KERNEL | {"argv": [*command, "--log-level=CRITICAL"]}))
         before = dict(os.environ)
         os.environ.update(environment, JUPYTER_PATH=root)
         try:

@@ -4,6 +4,8 @@ import json
 
 import pandas as pd
 import pytest
+import tiny
+import transformers
 
 from numutils.cli import main
 
@@ -19,12 +21,14 @@ def verdicts(folder):
     return {c["id"]: c["verdict"] for c in json.loads((folder / "claims.json").read_text())}
 
 
-def test_unrelated_models_share_no_geometry(tiny_folder, tmp_path):
+def test_unrelated_models_share_no_geometry_and_the_first_may_be_an_encoder(tiny_folder, tmp_path):
+    tokenizer, encoder = tiny.make_tokenizer("separate"), tmp_path / "encoder"
+    sizes = {"vocab_size": len(tokenizer), "hidden_size": 24, "num_hidden_layers": 1}
+    transformers.set_seed(0)
+    transformers.BertForMaskedLM(transformers.BertConfig(**sizes)).save_pretrained(encoder)
+    tokenizer.save_pretrained(encoder)
     others = f"{tiny_folder('gpt2')},{tiny_folder('gpt_neox')}"
-    assert (
-        run("universality", tmp_path, model=tiny_folder("llama"), models=others, n_resamples=20)
-        == 0
-    )
+    assert run("universality", tmp_path, model=encoder, models=others, n_resamples=20) == 0
     assert verdicts(tmp_path / "universality")["shared-structure"] == "not reproduced"
     assert pd.read_csv(tmp_path / "universality/figure_1.csv")["n"].eq(300).all()
 
