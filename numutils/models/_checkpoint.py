@@ -11,6 +11,7 @@ from typing import BinaryIO, cast
 import huggingface_hub as hub
 from huggingface_hub import errors
 
+from numutils._bundle import prefetched_model
 from numutils.errors import InputError
 
 _SMALL_FILES = ["*.json", "merges.txt", "vocab.txt", "*.model", "*.jinja", "*.tiktoken"]
@@ -24,6 +25,7 @@ class Checkpoint:
     revision: str
     folder: Path
     is_local: bool
+    is_prefetched: bool = False
 
     def weight_files(self) -> dict[str, list[str] | None]:
         """Each file of weights, with the names of its tensors if an index lists them."""
@@ -46,8 +48,9 @@ class Checkpoint:
     def fetch(self, filename: str) -> Path:
         """The whole file, downloaded if need be."""
         if not (self._on_disk(filename) or self.is_local):
+            folder = self.folder if self.is_prefetched else None
             with hub_errors(self.name):
-                hub.hf_hub_download(self.name, filename, revision=self.revision)
+                hub.hf_hub_download(self.name, filename, revision=self.revision, local_dir=folder)
         return self.folder / filename
 
     def _on_disk(self, filename: str) -> bool:
@@ -80,6 +83,8 @@ def find_checkpoint(name: str, revision: str | None, with_code: bool = False) ->
         if revision:
             raise InputError(f"{name} is a folder, so it has no revision. Leave `revision` unset.")
         checkpoint = Checkpoint(name, _fingerprint(folder), folder, is_local=True)
+    elif copy := prefetched_model(name, revision):
+        checkpoint = Checkpoint(name, copy.name, copy, is_local=False, is_prefetched=True)
     else:
         wanted = [*_SMALL_FILES, "*.py"] if with_code else _SMALL_FILES
         with hub_errors(name, revision):

@@ -8,6 +8,7 @@ from typing import BinaryIO
 import numpy as np
 import torch
 
+from numutils._bundle import EMBEDDINGS
 from numutils._cache import Arrays, cached
 from numutils._progress import progress
 from numutils.errors import InputError
@@ -67,7 +68,9 @@ def shared_words(models: Iterable[LanguageModel], count: int, seed: int = 0) -> 
 
 
 def _stored_rows(checkpoint: Checkpoint, ids: np.ndarray) -> torch.Tensor:
-    for filename, listed in checkpoint.weight_files().items():
+    is_apart = checkpoint.is_prefetched and (checkpoint.folder / EMBEDDINGS).exists()
+    files = dict.fromkeys([EMBEDDINGS]) if is_apart else checkpoint.weight_files()
+    for filename, listed in files.items():
         if listed is not None and _embedding_name(listed) is None:
             continue
         if filename.endswith(".bin"):  # No index into this format, so the file comes whole.
