@@ -48,6 +48,8 @@ def main(arguments: argparse.Namespace) -> None:
             notebooks[chapter] = folder / f"{chapter}.ipynb"
             try:
                 execute(chapter, parameters, arguments.profile, folder, arguments.no_cache)
+                publish_chapter(chapter, folder, results)  # At once, as a later one may fail.
+                notebooks[chapter] = results / f"{chapter}.ipynb"
                 finished.append(chapter)
             except NotApplicable as error:
                 if "model" not in dict(arguments.settings):
@@ -57,8 +59,6 @@ def main(arguments: argparse.Namespace) -> None:
         if planned and not finished:
             raise InputError("No chapter applies to this model, for the reasons above.")
         replace_folder(_render(notebooks, folder / "pages"), html)
-        for chapter in finished:
-            publish_chapter(chapter, folder, results)
     print(html / "index.html")
 
 
