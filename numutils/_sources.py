@@ -1,5 +1,6 @@
 """Where the notebooks and the book's pages are, in a checkout or inside an installed wheel."""
 
+import sys
 from pathlib import Path
 
 import yaml
@@ -9,6 +10,11 @@ from numutils.errors import InputError
 DATA = Path(__file__).parent / "data"
 _CHECKOUT = Path(__file__).parents[1]
 ROOT = _CHECKOUT if (_CHECKOUT / "_toc.yml").exists() else Path(__file__).parent / "_book"
+
+
+def own_python() -> list[str]:
+    """Starts a Python that imports this numutils, and no module from the user's working folder."""
+    return [sys.executable] if Path.cwd() == _CHECKOUT else [sys.executable, "-P"]
 
 
 def chapter_names() -> list[str]:

@@ -7,7 +7,7 @@ import sys
 from collections.abc import Mapping
 from pathlib import Path
 
-from numutils._sources import ROOT, chapter_names, notebook_path
+from numutils._sources import ROOT, chapter_names, notebook_path, own_python
 from numutils.cli._plan import DEFAULT_PROFILE, add_run_options, plan
 from numutils.cli._publish import (
     in_the_way,
@@ -71,7 +71,7 @@ def _render(notebooks: Mapping[str, Path], pages: Path) -> Path:
     for name in ("_config.yml", "_toc.yml"):
         shutil.copy(ROOT / name, pages)
     print("Rendering the book", file=sys.stderr)
-    command = [sys.executable, "-c", "from jupyter_book.cli.main import main; main()"]
+    command = [*own_python(), "-c", "from jupyter_book.cli.main import main; main()"]
     build = subprocess.run(
         [*command, "build", str(pages), "--warningiserror", "--keep-going", "--quiet"],
         capture_output=True,

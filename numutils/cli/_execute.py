@@ -16,7 +16,7 @@ import nbformat
 import papermill
 from nbclient.exceptions import DeadKernelError
 
-from numutils._sources import notebook_path
+from numutils._sources import notebook_path, own_python
 from numutils.errors import InputError, NotApplicable
 
 _KERNEL = "numutils-run"
@@ -83,7 +83,7 @@ def _own_kernel(environment: Mapping[str, str]) -> Iterator[None]:
     with tempfile.TemporaryDirectory() as root:
         spec = Path(root, "kernels", _KERNEL, "kernel.json")
         spec.parent.mkdir(parents=True)
-        command = [sys.executable, "-m", "ipykernel_launcher", "-f", "{connection_file}"]
+        command = [*own_python(), "-m", "ipykernel_launcher", "-f", "{connection_file}"]
         spec.write_text(json.dumps(_PLAIN_KERNEL | {"argv": [*command, "--log-level=CRITICAL"]}))
         before = dict(os.environ)
         os.environ.update(environment, JUPYTER_PATH=root)
