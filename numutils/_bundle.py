@@ -10,6 +10,8 @@ from numutils.errors import InputError
 
 FORMAT_VERSION = 1
 MANIFEST = "prefetch.json"
+# A model's configuration and tokenizer, which every use of it needs.
+SMALL_FILES = ["*.json", "merges.txt", "vocab.txt", "*.model", "*.jinja", "*.tiktoken"]
 # A model whose other weights are not needed has its whole input embedding in this file.
 EMBEDDINGS = "embeddings.safetensors"
 _SECTIONS = ("models", "contexts", "files")

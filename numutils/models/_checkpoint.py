@@ -11,10 +11,8 @@ from typing import BinaryIO, cast
 import huggingface_hub as hub
 from huggingface_hub import errors
 
-from numutils._bundle import prefetched_model
+from numutils._bundle import SMALL_FILES, prefetched_model
 from numutils.errors import InputError
-
-_SMALL_FILES = ["*.json", "merges.txt", "vocab.txt", "*.model", "*.jinja", "*.tiktoken"]
 
 
 @dataclass(frozen=True)
@@ -86,7 +84,7 @@ def find_checkpoint(name: str, revision: str | None, with_code: bool = False) ->
     elif copy := prefetched_model(name, revision):
         checkpoint = Checkpoint(name, copy.name, copy, is_local=False, is_prefetched=True)
     else:
-        wanted = [*_SMALL_FILES, "*.py"] if with_code else _SMALL_FILES
+        wanted = [*SMALL_FILES, "*.py"] if with_code else SMALL_FILES
         with hub_errors(name, revision):
             snapshot = hub.snapshot_download(
                 name, revision=revision, allow_patterns=wanted, ignore_patterns=["*/*"]
