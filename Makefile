@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: setup book read test lint unit nbval
+.PHONY: setup lab book read test lint unit nbval
 
 setup: .venv/.installed
 
@@ -16,6 +16,9 @@ book: setup
 
 read: setup
 	$(BIN)/numutils book --published
+
+lab: setup
+	$(BIN)/numutils lab
 
 test: lint unit nbval
 

@@ -15,6 +15,8 @@ _COMMANDS = {
     "run": "execute chapters with papermill",
     "book": "execute every chapter and render the book",
     "audit": "report how one model writes, holds and calculates with numbers",
+    "students": "write the chapters as notebooks to work in, without solutions",
+    "lab": "open the student notebooks in JupyterLab",
     "dataset": "export the items, prompts and answers of the scripts and formats benchmark",
     "score": "grade saved replies, without a model",
     "corpus": "count numeral scripts and formats in text files",

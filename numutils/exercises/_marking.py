@@ -1,0 +1,78 @@
+"""Finding an exercise's check, running it on an answer, and saying what came of it."""
+
+import importlib
+import traceback
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from numutils._sources import chapter_names
+from numutils.errors import InputError
+
+_HERE = Path(__file__).parent
+
+
+class WrongAnswer(Exception):
+    """Its message tells the student what is wrong, without giving the solution away."""
+
+
+def check(label: str, *answers: Any) -> bool:
+    """Print what is right or wrong with the answers to an exercise, and return whether they pass.
+
+    No answer makes it raise, so "Run all" gets past an exercise that is wrong or not yet tried.
+    """
+    examine = _find(label)
+    try:
+        if any(answer is ... for answer in answers):
+            raise NotImplementedError
+        print(f"Correct. {examine(*answers)}")
+    except NotImplementedError:
+        print("Not tried yet. Write your answer above, run its cell, and then run this one again.")
+    except WrongAnswer as error:
+        print(f"Not yet. {error}")
+    except Exception as error:
+        print(f"Not yet. {_describe(error)}")
+    else:
+        return True
+    return False
+
+
+def require(condition: Any, message: str) -> None:
+    if not condition:
+        raise WrongAnswer(message)
+
+
+def as_array(result: Any, shape: tuple[int, ...] = ()) -> np.ndarray:
+    """What an answer returned, as finite numbers of this shape. By default, a single number."""
+    require(result is not None, "Your function returned nothing. Is a `return` missing?")
+    wanted = f"an array of shape {shape}" if shape else "a single number"
+    try:
+        array = np.asarray(result, dtype=float)
+    except (TypeError, ValueError):
+        raise WrongAnswer(f"The check expected {wanted}, not a {type(result).__name__}.") from None
+    require(array.shape == shape, f"The check expected {wanted}, not the shape {array.shape}.")
+    require(np.isfinite(array).all(), "Your result holds NaN or infinity.")
+    return array
+
+
+def _find(label: str) -> Callable[..., str]:
+    """The check of "cross-layer-scale" is `check_scale` in `_cross_layer.py`."""
+    name = label.replace("-", "_")
+    for chapter in chapter_names():
+        if name.startswith(f"{chapter}_"):
+            module = importlib.import_module(f"numutils.exercises._{chapter}")
+            if found := getattr(module, f"check{name.removeprefix(chapter)}", None):
+                return found
+    raise InputError(f"There is no exercise {label!r}. Restore the label that the notebook gave.")
+
+
+def _describe(error: Exception) -> str:
+    """The error and the student's own line, in place of a traceback through the check."""
+    what = f"{type(error).__name__}: {error}"
+    frames = traceback.extract_tb(error.__traceback__)
+    outside = [frame for frame in frames if Path(frame.filename).parent != _HERE]
+    if not outside or not outside[0].line:
+        return f"The check could not use your answer. {what}"
+    return f"Your answer raised {what}\nThe line was: {outside[0].line}"

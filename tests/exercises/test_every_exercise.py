@@ -1,0 +1,43 @@
+"""What holds for every exercise. Each chapter's own file has its wrong answers."""
+
+import re
+import runpy
+from pathlib import Path
+
+import pytest
+from marking import exercises_of
+
+from numutils._sources import chapter_names
+
+each_exercise = pytest.mark.parametrize(
+    "exercise",
+    [exercise for chapter in chapter_names() for exercise in exercises_of(chapter).values()],
+    ids=lambda exercise: exercise.label,
+)
+
+
+@each_exercise
+def test_it_has_a_time_budget_a_folded_hint_and_a_folded_solution(exercise):
+    assert re.search(r"\{exercise\} .+ \(\d+ minutes\)\n", exercise.prose)
+    assert "```{hint}\n:class: dropdown\n" in exercise.prose
+    assert f"```{{solution-start}} {exercise.label}\n:class: dropdown\n" in exercise.prose
+
+
+@each_exercise
+def test_our_solution_passes_and_nbval_would_notice_if_it_did_not(exercise):
+    said = exercise.mark(exercise.solution)
+    assert said.startswith("Correct."), said
+    assert exercise.check_cell.outputs[0].text.startswith(said)
+
+
+@each_exercise
+def test_run_all_gets_past_it_untried(exercise):
+    """Nothing of the chapter exists here, so this also shows that the rest of the cell waits."""
+    said = exercise.run(exercise.check_cell.source)
+    assert said.startswith("Not tried yet."), said
+
+
+@pytest.mark.parametrize("chapter", chapter_names())
+def test_every_check_is_shown_a_wrong_answer(chapter):
+    tests = runpy.run_path(str(Path(__file__).with_name(f"test_{chapter}.py")))
+    assert {label for label, _, _ in tests["WRONG"]} == set(exercises_of(chapter))

@@ -1,0 +1,36 @@
+import pytest
+from marking import assert_accepted, assert_rejected
+
+SQUARE = """
+from scipy.spatial.distance import cdist
+def my_rsa(a, b):
+    return spearmanr(cdist(a, a, "cosine").ravel(), cdist(b, b, "cosine").ravel()).statistic
+"""
+WRONG = [
+    ("universality-rsa", "def my_rsa(a, b): return np.corrcoef(a.flat, b.flat)[0, 1]", "rotated"),
+    ("universality-rsa", ('"cosine"', '"euclidean"'), "only at directions"),
+    ("universality-rsa", ("spearmanr", "__import__('scipy').stats.pearsonr"), "the ranks"),
+    ("universality-rsa", SQUARE, "every model must agree"),
+    ("universality-rsa", (".statistic", ""), "a single number"),
+    ("universality-one-idea", ("% 10 == 0", "% 2 == 0"), "periods are 2,"),
+    ("universality-one-idea", ("== 0", "< 5"), "periods are 10,"),
+    ("universality-one-idea", (" == 0", ""), "1 for some numbers"),
+    ("universality-size", "def without_trend(rows): return rows - rows.mean(0)", "still there"),
+    ("universality-size", ("center=True", "center=False"), "on both sides"),
+    ("universality-size", ("rolling(20", "rolling(3"), "did not come through"),
+    ("universality-size", (", min_periods=1", ""), "NaN"),
+]
+RIGHT = [
+    ("universality-one-idea", ("== 0", "!= 7")),
+    ("universality-size", ("rolling(20", "rolling(10")),
+]
+
+
+@pytest.mark.parametrize(("label", "change", "message"), WRONG)
+def test_a_wrong_answer_is_explained(label, change, message):
+    assert_rejected(label, change, message)
+
+
+@pytest.mark.parametrize(("label", "change"), RIGHT)
+def test_another_right_answer_passes(label, change):
+    assert_accepted(label, change)
