@@ -4,32 +4,27 @@ import contextlib
 import functools
 import hashlib
 import json
-import math
 import os
 import tempfile
 import time
+import uuid
 import warnings
-from collections.abc import Callable
+from collections.abc import Callable, Generator, Mapping
 from pathlib import Path
 from typing import Any
 
 import numpy as np
-import platformdirs
+from filelock import FileLock, Timeout
 
+from numutils import _rows
 from numutils._provenance import reused_results
-from numutils.errors import InputError
+from numutils._rows import Arrays, Piece, Steps
+from numutils._settings import cache_bytes, cache_dir, in_memory_bytes
 
-Arrays = dict[str, np.ndarray]
-
-_DEFAULT_CAP_GB = 10
+_MAPPED = ".rows"
 _ABANDONED_AFTER_SECONDS = 3600
 _DOWNLOAD_PREFIX = "download-"
 _computed_here: set[str] = set()
-
-
-def cache_dir() -> Path:
-    """The cache's root. Only its `arrays` folder is ever evicted."""
-    return Path(os.environ.get("NUMUTILS_CACHE_DIR") or platformdirs.user_cache_dir("numutils"))
 
 
 def bypassed() -> bool:
@@ -45,29 +40,57 @@ def cached(
     """
     if bypassed():
         return compute()
-    cap = _cap_bytes()
-    description = json.dumps([_source_digest(subpackage), inputs], sort_keys=True, default=_plain)
-    key = hashlib.sha256(description.encode()).hexdigest()[:32]
-    path = cache_dir() / "arrays" / f"{_DOWNLOAD_PREFIX if download else ''}{subpackage}-{key}.npz"
+    cap = cache_bytes()
+    path = _path(subpackage, inputs, _DOWNLOAD_PREFIX if download else "")
     arrays = _read(path)
     if arrays is None:
         arrays = compute()
-        try:
-            _write(path, arrays, cap)
-        except OSError as error:
-            warnings.warn(f"A result could not be cached: {error}", stacklevel=2)
-        _computed_here.add(key)
-    elif not download and key not in _computed_here:
-        reused_results.add(key)
+        _keep(path, arrays, cap)
+    elif not download:
+        _note_reuse(path)
     return arrays
 
 
-def _cap_bytes() -> float:
-    text = os.environ.get("NUMUTILS_CACHE_GB") or str(_DEFAULT_CAP_GB)
-    with contextlib.suppress(ValueError):
-        if 0 <= float(text) < math.inf:
-            return float(text) * 1e9
-    raise InputError(f"NUMUTILS_CACHE_GB is {text!r}. Set it to a number of gigabytes, such as 10.")
+def cached_in_steps(
+    subpackage: str, inputs: Any, compute: Callable[[], Generator[Mapping[str, Piece]]]
+) -> Arrays:
+    """As `cached`, for arrays that arrive in pieces. Large ones come back as read-only maps."""
+    path = _path(subpackage, inputs)
+    mapped = path.with_suffix(_MAPPED)
+    if not bypassed() and (arrays := _read(path) or _read(mapped)):
+        _note_reuse(path)
+        return arrays
+    cap = cache_bytes()
+    _remove_abandoned()
+    with contextlib.closing(compute()) as running:  # So that its hooks come off if we fail.
+        size, steps = _rows.sized(running)
+        if bypassed() or size > cap:
+            return _rows.assemble(steps)
+        if size > in_memory_bytes():
+            _computed_here.add(path.stem)
+            return _write_mapped(mapped, steps, size, cap)
+        arrays = _rows.assemble(steps)
+    _keep(path, arrays, cap)
+    return arrays
+
+
+def _path(subpackage: str, inputs: Any, prefix: str = "") -> Path:
+    description = json.dumps([_source_digest(subpackage), inputs], sort_keys=True, default=_plain)
+    key = hashlib.sha256(description.encode()).hexdigest()[:32]
+    return cache_dir() / "arrays" / f"{prefix}{subpackage}-{key}.npz"
+
+
+def _note_reuse(path: Path) -> None:
+    if path.stem not in _computed_here:
+        reused_results.add(path.stem)
+
+
+def _keep(path: Path, arrays: Arrays, cap: float) -> None:
+    _computed_here.add(path.stem)
+    try:
+        _write(path, arrays, cap)
+    except OSError as error:
+        warnings.warn(f"A result could not be cached: {error}", stacklevel=3)
 
 
 @functools.cache
@@ -80,16 +103,21 @@ def _plain(value: Any) -> Any:
     if isinstance(value, np.generic):
         return value.item()
     if isinstance(value, np.ndarray) and value.dtype != object:
-        digest = hashlib.sha256(np.ascontiguousarray(value).data).hexdigest()
-        return [str(value.dtype), value.shape, digest]
+        digest, rows = hashlib.sha256(), np.atleast_1d(value)
+        for block in _rows.blocks(rows):
+            digest.update(np.ascontiguousarray(rows[block]).data)
+        return [str(value.dtype), value.shape, digest.hexdigest()]
     raise TypeError(f"{type(value).__name__} cannot be part of a cache key")
 
 
 def _read(path: Path) -> Arrays | None:
     try:
-        # Reading a zip member to its end verifies its checksum.
-        with path.open("rb") as file, np.load(file, allow_pickle=False) as stored:
-            arrays = {name: stored[name] for name in stored.files}
+        with path.open("rb") as file:
+            if path.suffix == _MAPPED:
+                arrays = _rows.read(file)
+            else:  # Reading a zip member to its end verifies its checksum.
+                with np.load(file, allow_pickle=False) as stored:
+                    arrays = {name: stored[name] for name in stored.files}
     except Exception:  # Damage can surface as almost any error; each means "compute it again".
         return None
     with contextlib.suppress(OSError):
@@ -98,9 +126,10 @@ def _read(path: Path) -> Arrays | None:
 
 
 def _write(path: Path, arrays: Arrays, cap: float) -> None:
-    if sum(array.nbytes for array in arrays.values()) > cap:
+    if (size := sum(array.nbytes for array in arrays.values())) > cap:
         return
     path.parent.mkdir(parents=True, exist_ok=True)
+    _evict(path.parent, cap - size)  # First too, or a killed run's leavings could block all writes.
     handle, name = tempfile.mkstemp(dir=path.parent, suffix=".partial")
     try:
         with os.fdopen(handle, "wb") as file:
@@ -111,12 +140,45 @@ def _write(path: Path, arrays: Arrays, cap: float) -> None:
     _evict(path.parent, cap)
 
 
+def _write_mapped(path: Path, steps: Steps, size: int, cap: float) -> Arrays:
+    with contextlib.suppress(OSError):
+        _evict(path.parent, cap - size)
+    with _rows.scratch(size) as folder:
+        path.parent.mkdir(exist_ok=True)
+        partial = folder / f"{uuid.uuid4().hex}.partial"
+        lock = partial.with_suffix(".lock")
+        try:
+            with FileLock(lock):
+                with partial.open("w+b") as file:
+                    _rows.write(file, steps)
+                    os.fsync(file.fileno())  # It is too large to check each time that it is read.
+                    # Mapped now, it survives eviction by another run. Windows cannot move a map.
+                    arrays = None if os.name == "nt" else _rows.read(file)
+                partial.replace(path)
+        finally:
+            partial.unlink(missing_ok=True)
+            lock.unlink(missing_ok=True)
+    if arrays is None:
+        with path.open("rb") as stored:
+            return _rows.read(stored)
+    return arrays
+
+
+def _remove_abandoned() -> None:
+    """A killed run may leave a huge unfinished file, but not its lock."""
+    for partial in (cache_dir() / "scratch").glob("*.partial"):
+        with contextlib.suppress(OSError, Timeout):
+            with FileLock(partial.with_suffix(".lock"), blocking=False):
+                partial.unlink()
+            partial.with_suffix(".lock").unlink()
+
+
 def _evict(folder: Path, cap: float) -> None:
     entries = []
     for path in folder.iterdir():
         with contextlib.suppress(FileNotFoundError):  # Another run may be evicting too.
             stat = path.stat()
-            if path.suffix == ".npz":
+            if path.suffix in (".npz", _MAPPED):
                 is_download = path.name.startswith(_DOWNLOAD_PREFIX)
                 entries.append((is_download, stat.st_mtime_ns, stat.st_size, path))
             elif time.time() - stat.st_mtime > _ABANDONED_AFTER_SECONDS:
@@ -125,5 +187,6 @@ def _evict(folder: Path, cap: float) -> None:
     for _, _, size, path in sorted(entries):
         if excess <= 0:
             break
-        path.unlink(missing_ok=True)
+        with contextlib.suppress(FileNotFoundError, PermissionError):  # Gone, or mapped on Windows.
+            path.unlink()
         excess -= size

@@ -1,18 +1,20 @@
 """A model's states at the last token of each of many sequences."""
 
-from collections.abc import Callable, Mapping, Sequence
+import itertools
+from collections.abc import Callable, Generator, Iterable, Mapping, Sequence
 from typing import Any
 
 import numpy as np
 import torch
 
-from numutils._cache import Arrays, cached
+from numutils._cache import cached_in_steps
 from numutils._progress import progress
+from numutils._rows import Arrays, Piece, assemble
 from numutils.errors import InputError
 from numutils.models._anatomy import COMPONENTS, Site, component_site, layer_site
 from numutils.models._hooks import listening
 from numutils.models._loading import LanguageModel
-from numutils.models._packing import Pack, pack
+from numutils.models._packing import Pack, each_pack
 
 Sequences = Sequence[Sequence[int]]
 
@@ -24,7 +26,10 @@ _TOLERANCE = {"float32": 1e-3, "half": 5e-2}
 def layer_states(
     model: LanguageModel, sequences: Sequences, layers: Sequence[int] | None = None
 ) -> dict[int, np.ndarray]:
-    """For each layer, a float32 array with one row per sequence of token ids."""
+    """For each layer, a float32 array with one row per sequence of token ids.
+
+    Beyond 0.4 GB in all, the arrays are read-only and mapped from a file in the cache.
+    """
     chosen = model.pick_layers(layers)
     arrays = _states(model, sequences, {str(layer): (layer,) for layer in chosen}, layer_site)
     return {layer: arrays[str(layer)] for layer in chosen}
@@ -49,20 +54,23 @@ def _states(
     places: Mapping[str, tuple[Any, ...]],
     find_site: Callable[..., Site],
 ) -> Arrays:
-    rows = [[int(token) for token in sequence] for sequence in sequences]
-    check_lengths(model, rows)
+    check_lengths(model, sequences)
+    lengths = np.fromiter(map(len, sequences), np.int64)
+    tokens = np.fromiter(itertools.chain.from_iterable(sequences), np.int64)
 
-    def compute() -> Arrays:
+    def compute() -> Generator[dict[str, Piece]]:
         sites = {name: find_site(model.network, *place) for name, place in places.items()}
-        arrays = _run(model, pack(rows, row_size(model, rows)), sites)
-        if not all(np.isfinite(array).all() for array in arrays.values()):
-            raise InputError(
-                f"{model.label} gives NaN or infinite states in {model.dtype}. "
-                "Set `dtype` to float32 or bfloat16; if it persists, the weights are damaged."
-            )
-        return arrays
+        packs = each_pack(sequences, row_size(model, sequences))
+        for step in _run(model, packs, sites, len(sequences)):
+            if not all(np.isfinite(piece.rows).all() for piece in step.values()):
+                raise InputError(
+                    f"{model.label} gives NaN or infinite states in {model.dtype}. "
+                    "Set `dtype` to float32 or bfloat16; if it persists, the weights are damaged."
+                )
+            yield step
 
-    return cached("models", ["states", model._identity, list(places), rows], compute)
+    key = ["states", model._identity, list(places), lengths, tokens]
+    return cached_in_steps("models", key, compute)
 
 
 def check_lengths(model: LanguageModel, sequences: Sequences) -> None:
@@ -77,7 +85,7 @@ def check_lengths(model: LanguageModel, sequences: Sequences) -> None:
 
 def row_size(model: LanguageModel, sequences: Sequences) -> int:
     """How many tokens to pack in a row: 0 if packing would change this model's states."""
-    longest = max(map(list, sequences), key=lambda tokens: len(tokens))
+    longest = max(sequences, key=len)
     window = getattr(model.config.get_text_config(), "sliding_window", None)
     if window and len(longest) > window:
         return 0
@@ -87,9 +95,13 @@ def row_size(model: LanguageModel, sequences: Sequences) -> int:
     branches = range(min(size, model.config.get_text_config().vocab_size) - 1)
     trial = [[*longest[:-1], token] for token in branches]
     sites = {"last": layer_site(model.network, model.n_layers)}
-    plain = _run(model, pack(trial[-1:], 0), sites)["last"][0]
+
+    def last_state(trial: Sequences, size: int) -> np.ndarray:
+        return assemble(_run(model, each_pack(trial, size), sites, len(trial)))["last"][-1]
+
+    plain = last_state(trial[-1:], 0)
     try:
-        packed = _run(model, pack(trial, size + len(longest)), sites)["last"][-1]
+        packed = last_state(trial, size + len(longest))
     except (RuntimeError, ValueError, TypeError, IndexError):
         return 0
     tolerance = _TOLERANCE.get(model.dtype, _TOLERANCE["half"])
@@ -97,17 +109,22 @@ def row_size(model: LanguageModel, sequences: Sequences) -> int:
 
 
 @torch.inference_mode()
-def _run(model: LanguageModel, packs: list[Pack], sites: Mapping[str, Site]) -> Arrays:
-    total = sum(len(row.members) for row in packs)
-    arrays: Arrays = {}
+def _run(
+    model: LanguageModel, packs: Iterable[Pack], sites: Mapping[str, Site], total: int
+) -> Generator[dict[str, Piece]]:
+    """For each pack, its members' states at every site. There are `total` members in all."""
+    step: dict[str, Piece] = {}
 
     def keep(name: str, tensor: torch.Tensor) -> None:
-        flat = tensor.reshape(-1, tensor.shape[-1])
-        if name not in arrays:
-            arrays[name] = np.empty((total, flat.shape[1]), np.float32)
-        arrays[name][row.members] = flat[[path[-1] for path in row.paths]].float().cpu().numpy()
+        ends = tensor.reshape(-1, tensor.shape[-1])[[path[-1] for path in row.paths]]
+        step[name] = Piece(total, row.members, ends.float().cpu().numpy())
 
-    with listening(sites, keep):
-        for row in progress(packs, f"Running {model.label}"):
+    ticks = iter(progress(range(total), f"Running {model.label}"))
+    for row in packs:
+        step = {}
+        with listening(sites, keep):
             model.network.get_decoder()(**row.inputs(model.device, getattr(torch, model.dtype)))
-    return arrays
+        for _ in row.members:
+            next(ticks)
+        yield step
+    next(ticks, None)  # Closes the bar.

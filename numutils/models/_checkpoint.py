@@ -87,7 +87,11 @@ def find_checkpoint(name: str, revision: str | None, with_code: bool = False) ->
         wanted = [*SMALL_FILES, "*.py"] if with_code else SMALL_FILES
         with hub_errors(name, revision):
             snapshot = hub.snapshot_download(
-                name, revision=revision, allow_patterns=wanted, ignore_patterns=["*/*"]
+                name,
+                revision=revision,
+                allow_patterns=wanted,
+                ignore_patterns=["*/*"],
+                local_files_only=_hub_is_silent(name, revision),
             )
         # The snapshot's folder is named for its commit; `config._commit_hash` can be None.
         checkpoint = Checkpoint(name, Path(str(snapshot)).name, Path(str(snapshot)), is_local=False)
@@ -97,6 +101,17 @@ def find_checkpoint(name: str, revision: str | None, with_code: bool = False) ->
             "written by `save_pretrained`."
         )
     return checkpoint
+
+
+def _hub_is_silent(name: str, revision: str | None) -> bool:
+    """`snapshot_download` would wait for ever on a stalled link, and trip on a sign-in page."""
+    try:
+        hub.model_info(name, revision=revision, timeout=hub.constants.HF_HUB_ETAG_TIMEOUT)
+    except (errors.HfHubHTTPError, errors.HFValidationError):
+        return False  # A refusal, which the download will explain.
+    except Exception:
+        return True
+    return False
 
 
 def _fingerprint(folder: Path) -> str:

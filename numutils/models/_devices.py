@@ -26,6 +26,13 @@ def choose_device(device: str) -> str:
     return device
 
 
+def device_map(device: str) -> str | None:
+    """What transformers needs to load weights straight onto a GPU, or across all of them."""
+    if device == "cuda" and torch.cuda.device_count() > 1:
+        return "auto"
+    return device if device.startswith("cuda") else None
+
+
 def choose_dtype(dtype: str, device: str) -> str:
     if dtype == "auto":
         # Not the checkpoint's own: half precision is many times slower on most CPUs.

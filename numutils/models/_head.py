@@ -40,13 +40,13 @@ def _read_head(model: LanguageModel, ids: np.ndarray) -> Arrays:
     ones = torch.ones_like(head.weight[0])
     signs = ones.clone()
     signs[::2] = -1
-    shift, flat, varied = norm(_LARGE * torch.stack([0 * ones, ones, signs])).float()
-    gain = (varied - shift) * signs
-    rows = head.weight[ids].float()
-    bias = rows @ shift + (0 if head.bias is None else head.bias[ids].float())
+    shift, flat, varied = norm(_LARGE * torch.stack([0 * ones, ones, signs])).float().cpu()
+    gain = (varied - shift) * signs.cpu()
+    rows = head.weight[ids].float().cpu()  # The norm and the head may be on different GPUs.
+    bias = rows @ shift + (0 if head.bias is None else head.bias[ids].float().cpu())
     return {
-        "rows": (rows * gain).cpu().numpy(),
-        "bias": bias.cpu().numpy(),
+        "rows": (rows * gain).numpy(),
+        "bias": bias.numpy(),
         "centres": np.array(bool((flat - shift).norm() < gain.norm() / 2)),
         "epsilon": np.array(getattr(norm, "eps", None) or getattr(norm, "variance_epsilon", 1e-6)),
     }

@@ -17,7 +17,7 @@ from numutils._provenance import loaded_models
 from numutils.errors import InputError, NotApplicable
 from numutils.models._anatomy import blocks
 from numutils.models._checkpoint import Checkpoint, find_checkpoint
-from numutils.models._devices import choose_device, choose_dtype
+from numutils.models._devices import choose_device, choose_dtype, device_map
 from numutils.models._numbers import NumberTokens, find_number_tokens
 
 
@@ -77,8 +77,9 @@ class LanguageModel:
             if part == "blocks":
                 untrained, network = network, self._pretrained()
                 blocks(network).load_state_dict(blocks(untrained).state_dict())
-            network = network.to(getattr(torch, self.dtype))
-        return network.to(self.device).eval().requires_grad_(False)
+            else:
+                network = network.to(self.device, getattr(torch, self.dtype))
+        return network.eval().requires_grad_(False)
 
     def unload(self) -> None:
         """Free the weights. They load again if needed."""
@@ -136,9 +137,13 @@ class LanguageModel:
                 self._checkpoint.folder,
                 config=self.config,
                 dtype=getattr(torch, self.dtype),
+                device_map=device_map(self.device),
                 trust_remote_code=self._trust_remote_code,
+                use_kernels=False,  # Otherwise it may fetch code from the Hub, and run it.
                 output_loading_info=True,
             )
+        except torch.OutOfMemoryError:
+            raise self._too_large() from None
         except (OSError, RuntimeError, SafetensorError) as error:
             raise InputError(
                 f"The weights of {self.name} cannot be loaded ({_first_line(error)}). "
@@ -149,7 +154,16 @@ class LanguageModel:
                 f"{self.name} lacks weights such as {missing[0]}, which would be left random. "
                 "Give a complete checkpoint, with its language-model head."
             )
-        return network
+        # What does not fit is left in memory or on disk, where its weights cannot be read.
+        if any(weight.is_meta for weight in network.parameters()):
+            raise self._too_large()
+        return network if device_map(self.device) else network.to(self.device)
+
+    def _too_large(self) -> InputError:
+        return InputError(
+            f"{self.label} does not fit on {self.device} in {self.dtype}. Use more or larger GPUs, "
+            "`dtype` bfloat16, or `device` cpu."
+        )
 
 
 def load_model(

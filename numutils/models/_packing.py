@@ -4,7 +4,7 @@ A causal model's state at a token depends only on the tokens before it. So seque
 out as a tree: each token keeps its own position and attends to its ancestors alone.
 """
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -46,17 +46,21 @@ class Pack:
 
 def pack(sequences: Sequence[Sequence[int]], size: int) -> list[Pack]:
     """Rows of at most `size` tokens. A longer sequence gets its own row, so 0 packs nothing."""
-    packs: list[Pack] = []
+    return list(each_pack(sequences, size))
+
+
+def each_pack(sequences: Sequence[Sequence[int]], size: int) -> Iterator[Pack]:
+    """The same rows, made one at a time."""
+    row = Pack()
     previous: Sequence[int] = []
     for member in sorted(range(len(sequences)), key=lambda index: tuple(sequences[index])):
-        sequence = sequences[member]
+        sequence = [int(token) for token in sequences[member]]
         shared = 0
         while shared < min(len(previous), len(sequence)) and previous[shared] == sequence[shared]:
             shared += 1
-        if not packs or len(packs[-1].tokens) + len(sequence) - shared > size:
-            packs.append(Pack())
-            shared = 0
-        row = packs[-1]
+        if row.members and len(row.tokens) + len(sequence) - shared > size:
+            yield row
+            row, shared = Pack(), 0
         path = row.paths[-1][:shared] if shared else []
         path += range(len(row.tokens), len(row.tokens) + len(sequence) - shared)
         row.tokens += sequence[shared:]
@@ -64,4 +68,5 @@ def pack(sequences: Sequence[Sequence[int]], size: int) -> list[Pack]:
         row.members.append(member)
         row.paths.append(path)
         previous = sequence
-    return packs
+    if row.members:
+        yield row

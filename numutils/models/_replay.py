@@ -7,15 +7,16 @@ the model would generate, with or without an intervention.
 
 import contextlib
 import functools
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Generator, Sequence
 from typing import Any
 
 import numpy as np
 import torch
 from numpy.typing import ArrayLike
 
-from numutils._cache import Arrays, cached
+from numutils._cache import cached, cached_in_steps
 from numutils._progress import progress
+from numutils._rows import Arrays, Piece
 from numutils.errors import InputError
 from numutils.models._activations import Sequences, check_lengths
 from numutils.models._anatomy import layer_site
@@ -54,10 +55,12 @@ class Replay:
         kept = model.pick_layers(checkpoints) if len(checkpoints) else []
         read = sorted({*model.pick_layers(layers), *kept})
         self._key = ["replay", model._identity, self._sequences, answer_length]
-        arrays = cached("models", [self._key, read, kept], lambda: self._record(read, kept))
+        arrays = cached_in_steps(
+            "models", [self._key, read, kept], lambda: self._record(read, kept)
+        )
         self.states = {layer: arrays[f"answer {layer}"] for layer in read}
-        self.written: np.ndarray = arrays["written"]
-        self.correct: np.ndarray = arrays["correct"]
+        self.written: np.ndarray = np.array(arrays["written"])
+        self.correct = self._spells(self.written, self._answers)
         self._checkpoints = {layer: arrays[f"all {layer}"] for layer in kept}
         self._paths = np.split(arrays["paths"], np.cumsum([len(s) for s in self._sequences])[:-1])
 
@@ -127,38 +130,31 @@ class Replay:
         return ends.float().cpu().numpy()
 
     @torch.inference_mode()
-    def _record(self, layers: list[int], checkpoints: list[int]) -> Arrays:
+    def _record(self, layers: list[int], checkpoints: list[int]) -> Generator[dict[str, Piece]]:
         rows = self._pack(self._sequences)
         offsets = np.cumsum([0, *(len(row.tokens) for row in rows)])
-        arrays: Arrays = {}
-        paths: dict[int, np.ndarray] = {}
-
-        def store(name: str, size: int, where: Any, part: np.ndarray) -> None:
-            if name not in arrays:
-                arrays[name] = np.empty((size, *part.shape[1:]), part.dtype)
-            arrays[name][where] = part
+        starts = np.cumsum([0, *map(len, self._sequences)])
+        step: dict[str, Piece] = {}
 
         def hear(name: str, tensor: torch.Tensor) -> None:
             states = tensor[0].float().cpu().numpy()
             places = np.array([path[-self._length - 1 : -1] for path in row.paths])
-            store(f"answer {name}", len(self._answers), row.members, states[places])
+            step[f"answer {name}"] = Piece(len(self._answers), row.members, states[places])
             if int(name) in checkpoints:
-                store(f"all {name}", offsets[-1], slice(offset, offset + len(states)), states)
+                step[f"all {name}"] = Piece(
+                    offsets[-1], offset + np.arange(len(states)), states.copy()
+                )
 
         sites = {str(layer): layer_site(self.model.network, layer) for layer in layers}
-        with listening(sites, hear):
-            for index, row in enumerate(progress(rows, f"Running {self.model.label}")):
-                offset = offsets[index]
+        for index, row in enumerate(progress(rows, f"Running {self.model.label}")):
+            step, offset = {}, offsets[index]
+            with listening(sites, hear):
                 written = self._likeliest(self._forward(row))
-                store("written", len(self._answers), row.members, written)
-                paths.update(
-                    zip(row.members, (offset + np.array(p) for p in row.paths), strict=True)
-                )
-        spelt = (arrays["written"][:, :-1] == self._answers).all(axis=1)
-        return arrays | {
-            "correct": spelt & ~np.isin(arrays["written"][:, -1], self._digit_tokens),
-            "paths": np.concatenate([paths[member] for member in sorted(paths)]),
-        }
+            own = np.concatenate([np.arange(*starts[[m, m + 1]]) for m in row.members])
+            yield step | {
+                "written": Piece(len(self._answers), row.members, written),
+                "paths": Piece(starts[-1], own, offset + np.concatenate(row.paths)),
+            }
 
     def _patched_ends(
         self, layer: int, members: np.ndarray, vectors: np.ndarray, strengths: np.ndarray
@@ -233,10 +229,13 @@ class Replay:
             unsure[alive, :-1] = True
             unsure[alive, -1] = np.isin(best[alive, -1], self._digit_tokens)
             best[unsure] = self._likeliest(ends[unsure])
-            spelt = (best[:, :-1] == answers).all(axis=1)
-            return {"correct": spelt & ~np.isin(best[:, -1], self._digit_tokens)}
+            return {"correct": self._spells(best, answers)}
 
         return cached("models", [self._key, key], compute)["correct"]
+
+    def _spells(self, written: np.ndarray, answers: np.ndarray) -> np.ndarray:
+        spelt = (written[:, :-1] == answers).all(axis=1)
+        return spelt & ~np.isin(written[:, -1], self._digit_tokens)
 
     @torch.inference_mode()
     def _likeliest(self, states: np.ndarray, among: np.ndarray | None = None) -> np.ndarray:

@@ -11,7 +11,8 @@ import numpy as np
 import safetensors.numpy
 from numpy.typing import ArrayLike
 
-from numutils._cache import Arrays, cached
+from numutils._cache import cached
+from numutils._rows import Arrays, blocks
 from numutils.errors import InputError
 
 FORMAT = {"format": "numutils-probe", "version": "1"}
@@ -52,7 +53,10 @@ class Probe:
 
     def predict(self, X: ArrayLike) -> np.ndarray:
         """The value read from each row, chosen among all `n_values`."""
-        return self.scores(X).argmax(axis=1)
+        rows = np.asarray(X)
+        if rows.ndim != 2:
+            _checked_rows(rows, None)
+        return np.concatenate([self.scores(rows[block]).argmax(axis=1) for block in blocks(rows)])
 
     def scores(self, X: ArrayLike) -> np.ndarray:
         """One column per value; the highest is the probe's reading."""
@@ -103,14 +107,6 @@ class Probe:
         return rows, values.astype(np.int64)
 
 
-def standardiser(rows: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """Each feature's mean and standard deviation. A constant feature is left unscaled."""
-    mean = rows.mean(axis=0, dtype=np.float64).astype(np.float32)
-    centred = rows - mean
-    spread = np.sqrt(np.einsum("ij,ij->j", centred, centred) / len(rows))
-    return mean, np.where(spread > 1e-6 * np.abs(mean), spread, 1).astype(np.float32)
-
-
 def _checked_rows(X: ArrayLike, width: int | None) -> np.ndarray:
     rows = np.asarray(X, dtype=np.float32)
     if rows.ndim != 2 or rows.shape[1] == 0:
@@ -120,6 +116,6 @@ def _checked_rows(X: ArrayLike, width: int | None) -> np.ndarray:
             f"X has {rows.shape[1]} features, and the probe reads {width}. "
             "Use states from the model that it was fitted on."
         )
-    if not np.isfinite(rows).all():
+    if not all(np.isfinite(rows[block]).all() for block in blocks(rows)):
         raise InputError("X holds NaN or infinite values. Drop those rows.")
     return rows

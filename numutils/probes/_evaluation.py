@@ -5,6 +5,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from numutils._rows import select
 from numutils.errors import InputError
 from numutils.probes._base import Probe
 
@@ -27,4 +28,4 @@ def _part(states: np.ndarray, samples: pd.DataFrame, name: str) -> tuple[np.ndar
     if len(states) != len(samples):
         raise InputError(f"There are {len(states)} states for {len(samples)} samples. Pair them.")
     chosen = (samples["part"] == name).to_numpy()
-    return states[chosen], samples["value"].to_numpy()[chosen]
+    return select(states, chosen), samples["value"].to_numpy()[chosen]

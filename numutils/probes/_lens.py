@@ -13,7 +13,8 @@ from numpy.typing import ArrayLike
 from numutils._cache import Arrays
 from numutils._progress import progress
 from numutils.errors import InputError
-from numutils.probes._base import Data, Probe, standardiser
+from numutils.probes._base import Data, Probe
+from numutils.probes._inputs import Inputs, standardiser
 
 _CHECKPOINTS = 20
 
@@ -71,12 +72,12 @@ class TunedLens(Probe):
         mean, scale = standardiser(train[0])
         if not self.standardise:
             mean, scale = np.zeros_like(mean), np.ones_like(scale)
-        inputs = tensor((train[0] - mean) / scale)
+        inputs = Inputs(train[0], mean, scale, self.device)
         seen, labels = map(tensor, np.unique(train[1], return_inverse=True))
         rows, bias = tensor(self.head["rows"]), tensor(self.head["bias"])
         rows = rows - rows.mean(dim=0)  # A softmax ignores it, and in Pythia it swamps the rest.
         seen_rows, seen_bias = rows[seen].T, bias[seen]
-        held = None if validation is None else tensor((validation[0] - mean) / scale)
+        held = None if validation is None else Inputs(validation[0], mean, scale, self.device)
 
         # The usual start, the identity, names the next token, which is not the one we want.
         rng = torch.Generator().manual_seed(self.seed)
@@ -92,7 +93,7 @@ class TunedLens(Probe):
         history: list[tuple[int, float]] = []
         interval = math.ceil(self.steps / _CHECKPOINTS)
         for step in progress(range(1, self.steps + 1), "Training the lens"):
-            batch = torch.randint(len(inputs), (self.batch_size,), generator=rng)
+            batch = torch.randint(len(labels), (self.batch_size,), generator=rng)
             states = self._normalised(torch.addmm(offset, inputs[batch], weights))
             optimiser.zero_grad()
             logits = torch.addmm(seen_bias, states, seen_rows)
@@ -102,8 +103,10 @@ class TunedLens(Probe):
                 continue
             if validation is not None and held is not None:
                 with torch.no_grad():
-                    logits = self._normalised(held @ weights + offset) @ rows.T + bias
-                accuracy = float(np.mean(logits.argmax(1).cpu().numpy() == validation[1]))
+                    accuracy = held.accuracy(
+                        lambda x: self._normalised(x @ weights + offset) @ rows.T + bias,
+                        validation[1],
+                    )
                 history.append((step, accuracy))
                 if accuracy < max(score for _, score in history):
                     continue

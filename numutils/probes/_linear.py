@@ -5,8 +5,9 @@ import dataclasses
 import numpy as np
 from numpy.typing import ArrayLike
 
-from numutils._cache import Arrays
-from numutils.probes._base import Data, Probe, standardiser
+from numutils._rows import Arrays, blocks
+from numutils.probes._base import Data, Probe
+from numutils.probes._inputs import standardiser
 
 
 @dataclasses.dataclass(eq=False, kw_only=True)
@@ -19,11 +20,14 @@ class LinearProbe(Probe):
 
     def _fit(self, train: Data, validation: Data | None) -> Arrays:
         mean, scale = standardiser(train[0])
-        rows = ((train[0] - mean) / scale).astype(np.float64)
         target = self._to_line(train[1])[:, None]
+        gram, cross = np.zeros((len(mean), len(mean))), np.zeros((len(mean), 1))
+        for block in blocks(train[0]):
+            rows = ((train[0][block] - mean) / scale).astype(np.float64)
+            gram += rows.T @ rows
+            cross += rows.T @ (target[block] - target.mean())
         # The pseudo-inverse copes with layers that have fewer distinct rows than features.
-        inverse = np.linalg.pinv(rows.T @ rows, rtol=1e-10, hermitian=True)
-        weights = (inverse @ (rows.T @ (target - target.mean()))).astype(np.float32)
+        weights = (np.linalg.pinv(gram, rtol=1e-10, hermitian=True) @ cross).astype(np.float32)
         return {"mean": mean, "scale": scale, "weights": weights, "bias": target.mean(axis=0)}
 
     def _to_line(self, values: np.ndarray) -> np.ndarray:

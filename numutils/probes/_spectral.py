@@ -2,19 +2,24 @@
 
 import dataclasses
 import math
+from collections.abc import Iterable, Iterator
+from itertools import product
 from typing import NamedTuple
 
 import numpy as np
 import torch
 
-from numutils._cache import Arrays
-from numutils.probes._base import Data, Probe, standardiser
+from numutils._rows import Arrays, blocks
+from numutils.probes._base import Data, Probe
 from numutils.probes._few import fit_few, is_few
+from numutils.probes._inputs import standardiser
 
 _FOLDS = 5
 _RIDGES = (0.003, 0.03, 0.3)  # Per sample, on standardised features.
 _WAVE_COUNTS = (8, 30, 60, 120)
 _SHRINKAGE = 0.05
+
+_Block = tuple[torch.Tensor, torch.Tensor]  # Rows, and their values
 
 
 class _Fold(NamedTuple):
@@ -23,6 +28,15 @@ class _Fold(NamedTuple):
     gram: torch.Tensor  # features by features
     by_value: torch.Tensor  # values by features
     counts: torch.Tensor  # values
+
+    @classmethod
+    def empty(cls, n_values: int, n_features: int) -> "_Fold":
+        by_value = torch.zeros(n_values, n_features)
+        return cls(torch.zeros(n_features, n_features), by_value, by_value[:, -1])
+
+    def add(self, rows: torch.Tensor, values: torch.Tensor) -> None:
+        self.gram.addmm_(rows.T, rows)
+        self.by_value.index_add_(0, values, rows)  # The last feature is 1, so this counts too.
 
 
 @dataclasses.dataclass(eq=False, kw_only=True)
@@ -45,13 +59,20 @@ class SpectralProbe(Probe):
         if is_few(train[1]):
             return fit_few(train, validation, self.n_values)
         mean, scale = standardiser(train[0])
-        rows = torch.from_numpy((train[0] - mean) / scale)
-        rows = torch.cat([rows, torch.ones(len(rows), 1)], dim=1)  # The intercept.
-        values = torch.from_numpy(train[1])
         distinct = np.random.default_rng(self.seed).permutation(np.unique(train[1]))
         groups = np.array_split(distinct, min(_FOLDS, len(distinct)))
-        members = [torch.from_numpy(np.isin(train[1], group)) for group in groups]
-        folds = [self._sums(rows[member], values[member]) for member in members]
+
+        def samples(data: Data) -> Iterator[_Block]:
+            for block in blocks(data[0]):
+                rows = np.ones((len(data[1][block]), len(mean) + 1), np.float32)  # An intercept.
+                np.subtract(data[0][block], mean, out=rows[:, :-1])
+                rows[:, :-1] /= scale
+                yield torch.from_numpy(rows), torch.from_numpy(data[1][block])
+
+        folds = [_Fold.empty(self.n_values, len(mean) + 1) for _ in groups]
+        for block in samples(train):
+            for fold, group in zip(folds, groups, strict=True):
+                fold.add(*_among(group, block))
 
         # Twice as dense as a Fourier basis, so every period lies close to one of these.
         frequencies = torch.arange(1, self.n_values + 1).double() * math.pi / self.n_values
@@ -59,14 +80,12 @@ class SpectralProbe(Probe):
         waves = torch.stack([angles.sin(), angles.cos()], dim=2).float()
 
         if validation is None and len(folds) > 2:
-            judged = rows[members[0]], values[members[0]]
-            ridge, count = _choose(_Decoders(folds[1:], waves), *judged)
+            judged = (_among(groups[0], block) for block in samples(train))
+            ridge, count = _choose(_Decoders(folds[1:], waves), judged)
             decoders = _Decoders(folds, waves)
         else:
-            held, answers = validation or train
-            held = np.column_stack([(held - mean) / scale, np.ones(len(held), np.float32)])
             decoders = _Decoders(folds, waves)
-            ridge, count = _choose(decoders, torch.from_numpy(held), torch.from_numpy(answers))
+            ridge, count = _choose(decoders, samples(validation or train))
         weights, codes, bias = decoders.build(ridge, count)
         return {
             "mean": mean,
@@ -76,10 +95,6 @@ class SpectralProbe(Probe):
             "bias": (bias + codes @ weights[-1]).numpy(),
             "periods": (2 * math.pi / frequencies[decoders.ranking[:count]]).numpy(),
         }
-
-    def _sums(self, rows: torch.Tensor, values: torch.Tensor) -> _Fold:
-        by_value = torch.zeros(self.n_values, rows.shape[1]).index_add_(0, values, rows)
-        return _Fold(rows.T @ rows, by_value, by_value[:, -1])
 
 
 class _Decoders:
@@ -147,14 +162,26 @@ def _cross(fold: _Fold, targets: torch.Tensor) -> torch.Tensor:
     return fold.by_value[present].T @ targets[present]
 
 
-def _choose(decoders: _Decoders, rows: torch.Tensor, values: torch.Tensor) -> tuple[float, int]:
+def _among(values: np.ndarray, block: _Block) -> _Block:
+    chosen = torch.isin(block[1], torch.from_numpy(values))
+    return block[0][chosen], block[1][chosen]
+
+
+def _choose(decoders: _Decoders, samples: Iterable[_Block]) -> tuple[float, int]:
     """The setting with the best accuracy; ties go to the wider margin over the runner-up."""
+    built = {setting: decoders.build(*setting) for setting in product(_RIDGES, _WAVE_COUNTS)}
+    sums = {setting: np.zeros(5) for setting in built}
+    for rows, values in samples:
+        for setting, (weights, codes, bias) in built.items():
+            scores = rows @ weights @ codes.T + bias
+            right = scores.gather(1, values[:, None])[:, 0]
+            margin = right - scores.scatter(1, values[:, None], -math.inf).max(1).values
+            moments = [scores.numel(), scores.double().sum(), scores.double().square().sum()]
+            sums[setting] += [float(x) for x in ((margin > 0).sum(), margin.sum(), *moments)]
 
     def merit(setting: tuple[float, int]) -> tuple[float, float]:
-        weights, codes, bias = decoders.build(*setting)
-        scores = rows @ weights @ codes.T + bias
-        right = scores.gather(1, values[:, None])[:, 0]
-        margin = right - scores.scatter(1, values[:, None], -math.inf).max(1).values
-        return float((margin > 0).float().mean()), float(margin.mean() / (scores.std() + 1e-12))
+        n_right, margin, n, total, squares = sums[setting]
+        spread = math.sqrt(max(0, squares / n - (total / n) ** 2))
+        return n_right, margin / (spread + 1e-12)
 
-    return max(((ridge, count) for ridge in _RIDGES for count in _WAVE_COUNTS), key=merit)
+    return max(built, key=merit)

@@ -6,6 +6,7 @@ from collections.abc import Mapping, Sequence
 import numpy as np
 import pandas as pd
 
+from numutils._rows import blocks, release, stack
 from numutils.errors import InputError
 
 _PARTS = ("train", "validation", "test")
@@ -90,11 +91,18 @@ def mix_layers(
     """Each sample's state at one of `layers`, drawn evenly: training data for a shared probe."""
     if len(layers) == 0:
         raise InputError("There is no layer to train on. Choose at least two layers.")
-    mixed = np.empty_like(states[layers[0]])
-    source = _evenly(np.asarray(layers), len(mixed), np.random.default_rng(seed))
-    for layer in layers:
-        mixed[source == layer] = states[layer][source == layer]
-    return mixed
+    first = states[layers[0]]
+    source = _evenly(np.asarray(layers), len(first), np.random.default_rng(seed))
+
+    def mixed(block: slice) -> np.ndarray:
+        rows = np.empty_like(first[block])
+        for layer in layers:
+            chosen = source[block] == layer
+            rows[chosen] = states[layer][block][chosen]
+            release(states[layer])
+        return rows
+
+    return stack(map(mixed, blocks(first)), len(first))
 
 
 def _evenly(items: np.ndarray, size: int, rng: np.random.Generator) -> np.ndarray:

@@ -15,7 +15,8 @@ import torch
 from numutils._cache import Arrays
 from numutils._progress import progress
 from numutils.errors import InputError
-from numutils.probes._base import Data, Probe, standardiser
+from numutils.probes._base import Data, Probe
+from numutils.probes._inputs import Inputs, standardiser
 
 _CHECKPOINTS = 20
 
@@ -64,7 +65,8 @@ class _TrainedProbe(Probe):
         def on_device(array: np.ndarray) -> torch.Tensor:
             return torch.from_numpy(array).to(self.device)
 
-        rows = on_device((train[0] - mean) / scale)
+        rows = Inputs(train[0], mean, scale, self.device)
+        held = Inputs(validation[0], mean, scale, self.device) if validation else None
         # The softmax covers the training values only, so held-out ones are never pushed down.
         seen, labels = map(on_device, np.unique(train[1], return_inverse=True))
         if self.all_values:  # The authors' output probes do push them down.
@@ -80,10 +82,13 @@ class _TrainedProbe(Probe):
         groups = [{"params": decayed, "weight_decay": 2 * self.penalty}, *codes.groups]
         optimiser = torch.optim.Adam(groups, lr=self.learning_rate, fused=True)
 
+        def scores(states: torch.Tensor) -> torch.Tensor:
+            return (states @ weights + offset) @ table.T
+
         best: Arrays = {}
         history: list[tuple[int, float]] = []
         for step in progress(range(1, self.steps + 1), f"Training {self.kind}"):
-            batch = torch.randint(len(rows), (self.batch_size,), generator=rng)
+            batch = torch.randint(len(labels), (self.batch_size,), generator=rng)
             logits = torch.addmm(offset, rows[batch], weights) @ codes.of(seen).T
             loss = torch.nn.functional.cross_entropy(logits, labels[batch])
             loss = loss + self.penalty * sum(tensor.abs().sum() for tensor in codes.sparse)
@@ -96,10 +101,8 @@ class _TrainedProbe(Probe):
                 with torch.no_grad():
                     table = codes.of(torch.arange(self.n_values, device=self.device))
                     now = {"weights": weights, "codes": table, "bias": table @ offset}
-                    if validation:
-                        held = on_device((validation[0] - mean) / scale)
-                        read = ((held @ weights + offset) @ table.T).argmax(1).cpu().numpy()
-                        history.append((step, float(np.mean(read == validation[1]))))
+                    if validation and held:
+                        history.append((step, held.accuracy(scores, validation[1])))
                     if not validation or history[-1][1] >= max(score for _, score in history):
                         best = {name: t.detach().cpu().numpy().copy() for name, t in now.items()}
         return best | {"mean": mean, "scale": scale, "history": np.reshape(history, (-1, 2))}

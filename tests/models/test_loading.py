@@ -109,6 +109,7 @@ def test_the_hubs_refusals_are_explained(monkeypatch, kind, message):
         raise kind.__new__(kind)
 
     monkeypatch.setattr(hub, "snapshot_download", refuse)
+    monkeypatch.setattr(hub, "model_info", refuse)
     with pytest.raises(InputError, match=message):
         load_model("owner/name@step1")
 
