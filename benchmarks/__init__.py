@@ -1,0 +1,1 @@
+"""numutils against plain baselines, and at ten times the size. See book/guide/performance.md."""

@@ -1,0 +1,5 @@
+import sys
+
+from benchmarks._command import main
+
+sys.exit(main())

@@ -1,0 +1,205 @@
+"""What a careful researcher would write with transformers and torch. Nothing here uses numutils."""
+
+import math
+from collections.abc import Callable, Iterator, Sequence
+from typing import Any
+
+import numpy as np
+import torch
+import transformers
+
+Tokens = Sequence[Sequence[int]]
+Data = tuple[np.ndarray, np.ndarray]
+
+_BATCH = 32
+_PATIENCE = 5  # Checks on the validation data without a gain.
+
+
+def load(name: str) -> tuple[Any, Any]:
+    """A network in float32, and its tokenizer."""
+    transformers.logging.disable_progress_bar()
+    transformers.logging.set_verbosity_error()
+    network = transformers.AutoModelForCausalLM.from_pretrained(name, dtype=torch.float32)
+    return network.eval(), transformers.AutoTokenizer.from_pretrained(name)
+
+
+def batches(sequences: Tokens) -> Iterator[tuple[list[int], torch.Tensor, torch.Tensor]]:
+    """Members, right-padded ids and lengths. A causal model needs no mask for such padding."""
+    order = sorted(range(len(sequences)), key=lambda index: len(sequences[index]))
+    for start in range(0, len(order), _BATCH):
+        members = order[start : start + _BATCH]
+        rows = [torch.tensor(sequences[member]) for member in members]
+        ids = torch.nn.utils.rnn.pad_sequence(rows, batch_first=True)
+        yield members, ids, torch.tensor([len(row) for row in rows])
+
+
+@torch.inference_mode()
+def last_states(network: Any, sequences: Tokens) -> np.ndarray:
+    """The state at each sequence's last token (layer, sequence, feature), without the head."""
+    config = network.config
+    states = torch.empty(config.num_hidden_layers + 1, len(sequences), config.hidden_size)
+    for members, ids, lengths in batches(sequences):
+        output = network.base_model(ids, output_hidden_states=True, use_cache=False)
+        for layer, hidden in enumerate(output.hidden_states):
+            states[layer, members] = hidden[torch.arange(len(ids)), lengths - 1]
+    return states.numpy()
+
+
+@torch.no_grad()
+def traced_states(traced: Any, sequences: Tokens) -> np.ndarray:
+    """The same through nnsight, from a wrapped GPT-NeoX without its head."""
+    parts, order = [], []
+    for members, ids, lengths in batches(sequences):
+        last = torch.arange(len(ids)), lengths - 1
+        with traced.trace(ids, use_cache=False):
+            inputs = [block.input[last] for block in traced.layers]
+            stacked = torch.stack([*inputs, traced.final_layer_norm.output[last]]).save()
+        parts.append(stacked)
+        order += members
+    return torch.cat(parts, dim=1).numpy()[:, np.argsort(order)]
+
+
+def train_param_sin(
+    train: Data,
+    validation: Data,
+    n_values: int,
+    steps: int,
+    *,
+    standardise: bool = False,
+    stop_early: bool = False,
+    rate: float = 1e-4,
+    top_frequency: float = math.pi / 4,
+) -> tuple[Callable[[np.ndarray], np.ndarray], int]:
+    """Paper 1's probe (Appendix B) at its best checkpoint, and the number of steps taken."""
+    torch.manual_seed(0)
+    rows = torch.from_numpy(train[0])
+    mean, spread = (rows.mean(0), rows.std(0) + 1e-8) if standardise else (0.0, 1.0)
+    rows = (rows - mean) / spread
+    seen, labels = torch.from_numpy(train[1]).unique(return_inverse=True)
+    project = torch.nn.Linear(rows.shape[1], 500, bias=False)
+    frequency = torch.linspace(0, top_frequency, 500).requires_grad_()
+    phase = (2 * math.pi * torch.rand(500)).requires_grad_()
+    amplitude = torch.full((500,), 0.01, requires_grad=True)
+    groups: list[dict[str, Any]] = [
+        {"params": [project.weight], "weight_decay": 2e-2},  # The L2 penalty's gradient.
+        {"params": [phase, amplitude]},
+        {"params": [frequency], "lr": 1e-4},  # Any faster, and large values lose their phase.
+    ]
+    optimiser = torch.optim.Adam(groups, lr=rate, fused=True)
+
+    def codes(values: torch.Tensor) -> torch.Tensor:
+        return amplitude * torch.addr(phase, values.float(), frequency).sin()
+
+    def reader() -> Callable[[np.ndarray], np.ndarray]:
+        weight, table = project.weight.detach().clone(), codes(torch.arange(n_values)).detach()
+        return lambda X: (
+            ((torch.from_numpy(X) - mean) / spread @ weight.T @ table.T).argmax(1).numpy()
+        )
+
+    interval = 100 if stop_early else 1000
+    best, best_accuracy, best_step = reader(), -1.0, 0
+    for step in range(1, steps + 1):
+        batch = torch.randint(len(rows), (64,))
+        logits = project(rows[batch]) @ codes(seen).T
+        loss = torch.nn.functional.cross_entropy(logits, labels[batch])
+        optimiser.zero_grad()
+        (loss + 1e-2 * amplitude.abs().sum()).backward()
+        optimiser.step()
+        if step % interval == 0 or step == steps:
+            read = reader()
+            if (accuracy := np.mean(read(validation[0]) == validation[1])) > best_accuracy:
+                best, best_accuracy, best_step = read, accuracy, step
+            if stop_early and (best_accuracy == 1 or step - best_step >= _PATIENCE * interval):
+                break
+    return best, step
+
+
+@torch.inference_mode()
+def greedy_replies(
+    network: Any,
+    tokenizer: Any,
+    prompts: Sequence[list[dict[str, str]]],
+    prefill: str,
+    max_new_tokens: int,
+    is_complete: Callable[[str], bool],
+    batch_size: int = 8,
+) -> list[str]:
+    """`generate` on batches of similar length. Each reply stops once `is_complete`."""
+    texts = tokenizer.apply_chat_template(list(prompts), add_generation_prompt=True, tokenize=False)
+    sequences = tokenizer([text + prefill for text in texts], add_special_tokens=False).input_ids
+    tokenizer.pad_token = tokenizer.eos_token
+
+    def spell(ids: torch.Tensor) -> list[str]:
+        options = {"skip_special_tokens": True, "clean_up_tokenization_spaces": False}
+        return [prefill + text for text in tokenizer.batch_decode(ids[:, width:], **options)]
+
+    def finished(ids: torch.Tensor, *_: Any, **__: Any) -> torch.Tensor:
+        # A reply that ends in half a character may be about to gain a digit.
+        return torch.tensor([text[-1:] != "\ufffd" and is_complete(text) for text in spell(ids)])
+
+    order = sorted(range(len(sequences)), key=lambda index: len(sequences[index]))
+    replies: dict[int, str] = {}
+    for start in range(0, len(order), batch_size):
+        members = order[start : start + batch_size]
+        chosen = {"input_ids": [sequences[member] for member in members]}
+        inputs = tokenizer.pad(chosen, padding_side="left", return_tensors="pt")
+        width = inputs["input_ids"].shape[1]
+        written = network.generate(
+            **inputs,
+            do_sample=False,
+            max_new_tokens=max_new_tokens,
+            stopping_criteria=transformers.StoppingCriteriaList([finished]),
+            pad_token_id=tokenizer.pad_token_id,
+        )
+        replies.update(zip(members, spell(written), strict=True))
+    return [replies[index] for index in range(len(sequences))]
+
+
+@torch.inference_mode()
+def steered_verdicts(
+    network: Any,
+    sequences: Tokens,
+    patches: np.ndarray,
+    layer: int,
+    alpha: float,
+    digit_tokens: torch.Tensor,
+) -> np.ndarray:
+    """Whether each answer is written, and no digit after it, with `patches` mixed in at `layer`.
+
+    One forward pass over prompt and answer. The head sees only the answer's positions.
+    """
+    length = patches.shape[1]
+    verdicts = np.zeros(len(sequences), bool)
+
+    def mix(_: Any, arguments: tuple[torch.Tensor, ...]) -> None:
+        hidden, at = arguments[0], (rows, places[:, :-1])
+        hidden[at] = (1 - alpha) * hidden[at] + alpha * torch.from_numpy(patches[members])
+
+    with network.base_model.layers[layer].register_forward_pre_hook(mix):
+        for members, ids, lengths in batches(sequences):
+            rows = torch.arange(len(ids))[:, None]
+            places = lengths[:, None] + torch.arange(-length - 1, 0)
+            last = network.base_model(ids, use_cache=False).last_hidden_state
+            written = network.get_output_embeddings()(last[rows, places]).argmax(-1)
+            is_spelt = (written[:, :-1] == ids[rows, places[:, 1:]]).all(1)
+            verdicts[members] = (is_spelt & ~torch.isin(written[:, -1], digit_tokens)).numpy()
+    return verdicts
+
+
+def toolbox_rsa(embeddings: Sequence[np.ndarray], n_resamples: int) -> np.ndarray:
+    """Spearman RSA by pair of models: on all tokens, and then on each resample of them."""
+    from rsatoolbox import data, rdm
+
+    # It has no cosine distance, but Euclidean distances between unit vectors have the same ranks.
+    doubles = [rows.astype(np.float64) for rows in embeddings]
+    units = [rows / np.linalg.norm(rows, axis=1, keepdims=True) for rows in doubles]
+    distances = rdm.concat([rdm.calc_rdm(data.Dataset(rows), "euclidean") for rows in units])
+
+    def scores(matrices: Any) -> np.ndarray:
+        ranks = rdm.rank_transform(matrices)  # Its "spearman" would rank every matrix twice.
+        return rdm.compare(ranks, ranks, "corr")[np.triu_indices(len(units), 1)]
+
+    rng, n = np.random.default_rng(0), len(units[0])
+    draws = (rng.integers(n, size=n) for _ in range(n_resamples))
+    resampled = [scores(distances.subsample_pattern("index", draw)) for draw in draws]
+    return np.column_stack([scores(distances), *resampled])

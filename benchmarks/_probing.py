@@ -1,0 +1,218 @@
+"""Activations, one probe, and the two together on every layer.
+
+The three share their measurements, so that the slow baselines run once.
+"""
+
+import dataclasses
+import functools
+import importlib.util
+import math
+from collections.abc import Iterator
+from typing import Any
+
+import numpy as np
+import pandas as pd
+import torch
+
+from benchmarks import _baselines
+from benchmarks._agreement import close_states, no_less_accurate
+from benchmarks._baselines import Tokens
+from benchmarks._harness import Clock, Harness, Measurement
+from benchmarks._rows import Check, Pair, Row, skipped
+from benchmarks._workloads import WARM_UP, label, on_cpu, probing_samples
+from numutils.models import layer_states
+from numutils.probes import fit_on, make_probe, score_on
+
+_MATRIX_SIZE = 1536
+_EARLY = {"standardise": True, "stop_early": True}
+# What the probing chapter finds best. This is a harder baseline than the targets were set for.
+_TUNED = _EARLY | {"rate": 2e-3, "top_frequency": math.pi}
+
+
+def activations(harness: Harness) -> Iterator[Row]:
+    samples, _, sequences = _inputs(harness)
+    ours, theirs = _our_pass(harness), _their_pass(harness)
+    states, tokens, weights = ours.output
+    plain = sum(ids.numel() for _, ids, _ in _baselines.batches(sequences))
+    best = harness.measure(multiply).seconds
+    rate = 2 * _MATRIX_SIZE**3 / best
+
+    def share(count: int, run: Measurement) -> float:
+        return 2 * weights * count / run.seconds / rate
+
+    yield Pair(
+        f"Activations: {label(harness.sizes.probed_model)}, {len(samples):,} samples",
+        "batched forward pass",
+        ours,
+        theirs,
+        10,
+        close_states(states, theirs.output),
+        f"For activations, we read {tokens:,} tokens and the baseline {plain:,}. Counting two "
+        f"operations for each token and weight of the blocks, we reach {share(tokens, ours):.0%} "
+        f"of this machine's matrix multiplication rate ({rate / 1e9:.0f} GFLOPS in float32), and "
+        f"the baseline {share(plain, theirs):.0%}.",
+    )
+
+
+def nnsight(harness: Harness) -> Iterator[Row]:
+    if not importlib.util.find_spec("nnsight"):
+        yield skipped("Activations, against nnsight", "nnsight")
+        return
+    samples, _, sequences = _inputs(harness)
+    chosen = [sequences[index] for index in np.flatnonzero(samples["part"] == "validation")]
+    ours = harness.measure(our_states, harness.sizes.probed_model, chosen)
+    theirs = harness.measure(traced_states, harness.sizes.probed_model, chosen)
+    check = close_states(ours.output[0], theirs.output)
+    yield Pair(f"Activations: {len(chosen):,} of those", "nnsight", ours, theirs, 10, check)
+
+
+def probe(harness: Harness) -> Iterator[Row]:
+    samples, n_values, _ = _inputs(harness)
+    states = _our_pass(harness).output[0]
+    layer = len(states) // 2
+    inputs = states[layer], samples, n_values
+    ours = harness.measure(our_probe, *inputs)
+
+    def against(name: str, theirs: Measurement, target: float | None) -> Pair:
+        accuracy, steps = theirs.output
+        check = no_less_accurate(ours.output, accuracy)
+        work = f"One `spectral` probe, layer {layer}"
+        return Pair(work, f"{name}, {steps:,} steps", ours, theirs, target, check)
+
+    yield against("param-sin, the authors' recipe", _their_training(harness, layer), 50)
+    early = harness.measure(their_probe, *inputs, harness.sizes.steps, _EARLY)
+    yield against("the same, standardised and stopped early", early, 10)
+    tuned = harness.measure(their_probe, *inputs, harness.sizes.steps, _TUNED)
+    yield against("that at 20 times the rate, with periods down to 2", tuned, None)
+
+
+def every_layer(harness: Harness) -> Iterator[Row]:
+    samples, n_values, sequences = _inputs(harness)
+    ours = harness.measure(our_sweep, harness.sizes.probed_model, sequences, samples, n_values)
+    count = len(ours.output)
+    layers = list(range(count)) if harness.sizes.train_every_layer else [count // 2]
+    forward, trained = _their_pass(harness), [_their_training(harness, each) for each in layers]
+    theirs = dataclasses.replace(
+        forward,
+        seconds=forward.seconds + count * float(np.mean([each.seconds for each in trained])),
+        peak_gb=max(each.peak_gb for each in [forward, *trained]),
+    )
+    passed, evidence = no_less_accurate(
+        float(np.mean([ours.output[layer] for layer in layers])),
+        float(np.mean([each.output[0] for each in trained])),
+    )
+    against, where = "batched forward pass and the authors' recipe", "over all layers"
+    if not harness.sizes.train_every_layer:
+        against += f" (**estimated**: one layer's training × {count})"
+        where = f"at layer {layers[0]}"
+    check = Check(passed, f"{evidence} {where}")
+    yield Pair(f"Probing all {count} layers, end to end", against, ours, theirs, 25, check)
+
+
+@functools.cache
+def _inputs(harness: Harness) -> tuple[pd.DataFrame, int, Tokens]:
+    model = on_cpu(harness.sizes.probed_model)
+    samples, n_values = probing_samples(model, harness.sizes)
+    return samples, n_values, model.encode(samples["text"])
+
+
+@functools.cache
+def _our_pass(harness: Harness) -> Measurement:
+    return harness.measure(our_states, harness.sizes.probed_model, _inputs(harness)[2])
+
+
+@functools.cache
+def _their_pass(harness: Harness) -> Measurement:
+    return harness.measure(their_states, harness.sizes.probed_model, _inputs(harness)[2])
+
+
+@functools.cache
+def _their_training(harness: Harness, layer: int) -> Measurement:
+    samples, n_values, _ = _inputs(harness)
+    states = _our_pass(harness).output[0][layer]
+    return harness.measure(their_probe, states, samples, n_values, harness.sizes.steps, {})
+
+
+def multiply(clock: Clock) -> None:
+    left, right, product = torch.randn(3, _MATRIX_SIZE, _MATRIX_SIZE)
+    torch.mm(left, right, out=product)
+    clock(lambda: torch.mm(left, right, out=product))
+
+
+def our_states(clock: Clock, name: str, sequences: Tokens) -> tuple[list[np.ndarray], int, int]:
+    """The states, the number of tokens read, and the number of weights in the blocks."""
+    model = on_cpu(name)
+    layer_states(model, sequences[:WARM_UP])
+    read: list[int] = []
+    embedding = model.network.get_input_embeddings()
+    embedding.register_forward_pre_hook(lambda _, inputs: read.append(inputs[0].numel()))
+
+    def work() -> dict[int, np.ndarray]:
+        read.clear()
+        return layer_states(model, sequences)
+
+    states = list(clock(work).values())
+    return states, sum(read), model.network.base_model.num_parameters(exclude_embeddings=True)
+
+
+def their_states(clock: Clock, name: str, sequences: Tokens) -> np.ndarray:
+    network, _ = _baselines.load(name)
+    _baselines.last_states(network, sequences[:WARM_UP])
+    return clock(lambda: _baselines.last_states(network, sequences))
+
+
+def traced_states(clock: Clock, name: str, sequences: Tokens) -> np.ndarray:
+    from nnsight import NNsight
+
+    network, _ = _baselines.load(name)
+    traced = NNsight(network.base_model)
+    _baselines.traced_states(traced, sequences[:WARM_UP])
+    return clock(lambda: _baselines.traced_states(traced, sequences))
+
+
+def spectral_accuracy(states: np.ndarray, samples: pd.DataFrame, n_values: int) -> float:
+    fitted = fit_on(make_probe("spectral", n_values), states, samples)
+    return float(score_on(fitted, states, samples)["correct"].mean())
+
+
+def our_probe(clock: Clock, states: np.ndarray, samples: pd.DataFrame, n_values: int) -> float:
+    spectral_accuracy(states[:, :8], samples, n_values)
+    return clock(lambda: spectral_accuracy(states, samples, n_values))
+
+
+def their_probe(
+    clock: Clock,
+    states: np.ndarray,
+    samples: pd.DataFrame,
+    n_values: int,
+    steps: int,
+    recipe: dict[str, Any],
+) -> tuple[float, int]:
+    """The test accuracy, and the number of steps taken."""
+    # Penalised weights decay into subnormal numbers, which would slow the baseline many times.
+    torch.set_flush_denormal(True)
+    train, validation, test = (
+        (states[samples["part"] == part], samples["value"].to_numpy()[samples["part"] == part])
+        for part in ("train", "validation", "test")
+    )
+
+    def work(limit: int) -> tuple[float, int]:
+        read, taken = _baselines.train_param_sin(train, validation, n_values, limit, **recipe)
+        return float(np.mean(read(test[0]) == test[1])), taken
+
+    work(WARM_UP)
+    return clock(lambda: work(steps))
+
+
+def our_sweep(
+    clock: Clock, name: str, sequences: Tokens, samples: pd.DataFrame, n_values: int
+) -> list[float]:
+    """The test accuracy at each layer, starting from token ids."""
+    model = on_cpu(name)
+    layer_states(model, sequences[:WARM_UP])
+    return clock(
+        lambda: [
+            spectral_accuracy(states, samples, n_values)
+            for states in layer_states(model, sequences).values()
+        ]
+    )

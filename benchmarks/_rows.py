@@ -1,0 +1,133 @@
+"""The results of benchmarks, and their Markdown tables."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import ClassVar, NamedTuple
+
+from benchmarks._harness import Measurement
+
+
+class Check(NamedTuple):
+    """Whether the outputs are as they must be, and the evidence."""
+
+    passed: bool
+    evidence: str
+
+    def __str__(self) -> str:
+        return self.evidence if self.passed else f"**FAILED**: {self.evidence}"
+
+
+@dataclass
+class Pair:
+    """The same work done by us and by a baseline."""
+
+    HEADER: ClassVar = (
+        *("Work", "Against", "Ours, s", "Baseline, s", "Ratio", "Target"),
+        *("Peak GB: ours, baseline", "Agreement"),
+    )
+    work: str
+    against: str
+    ours: Measurement
+    baseline: Measurement
+    target: float | None
+    check: Check
+    note: str = ""
+
+    def cells(self) -> list[str]:
+        ratio = self.baseline.seconds / self.ours.seconds
+        return [
+            *(self.work, self.against, _time(self.ours), _time(self.baseline), f"{ratio:.1f}×"),
+            _verdict(f"{self.target:g}×", ratio >= self.target) if self.target else "none",
+            f"{self.ours.peak_gb:.1f}, {self.baseline.peak_gb:.1f}",
+            str(self.check),
+        ]
+
+
+@dataclass
+class Limit:
+    """A command that must finish within a time, and perhaps within some memory."""
+
+    HEADER: ClassVar = ("Command", "Seconds", "Target, s", "Peak GB", "Target, GB")
+    work: str
+    run: Measurement
+    seconds: float
+    gb: float | None = None
+
+    def cells(self) -> list[str]:
+        return [
+            *(self.work, _time(self.run)),
+            _verdict(f"{self.seconds:g}", self.run.seconds <= self.seconds),
+            f"{self.run.peak_gb:.2f}",
+            _verdict(f"{self.gb:g}", self.run.peak_gb <= self.gb) if self.gb else "none",
+        ]
+
+
+@dataclass
+class Growth:
+    """The same work at one and ten times a size."""
+
+    HEADER: ClassVar = (
+        *("Work", "Size", "Seconds", "Growth in time", "Peak GB"),
+        *("Without mapped files, GB", "Check"),
+    )
+    work: str
+    size: str
+    small: Measurement
+    large: Measurement
+    check: Check
+
+    def cells(self) -> list[str]:
+        small, large = self.small, self.large
+        return [
+            *(self.work, self.size, f"{_time(small)} → {_time(large)}"),
+            f"{large.seconds / small.seconds:.1f}×",
+            f"{small.peak_gb:.2f} → {large.peak_gb:.2f}",
+            f"{small.unmapped_gb:.2f} → {large.unmapped_gb:.2f}",
+            str(self.check),
+        ]
+
+
+@dataclass
+class Missing:
+    """A benchmark with no result: skipped for want of an optional package, or crashed."""
+
+    HEADER: ClassVar = ("Not measured", "Why")
+    work: str
+    check: Check
+
+    def cells(self) -> list[str]:
+        return [self.work, str(self.check)]
+
+
+Row = Pair | Limit | Growth | Missing
+
+
+def skipped(work: str, package: str) -> Missing:
+    return Missing(work, Check(True, f"skipped: {package} is in the `bench` extra"))
+
+
+def has_failed(row: Row) -> bool:
+    """A missed target is reported, but only a wrong output or a crash fails."""
+    return not isinstance(row, Limit) and not row.check.passed
+
+
+def line(cells: Sequence[str]) -> str:
+    return f"| {' | '.join(cells)} |"
+
+
+def tables(rows: Sequence[Row]) -> str:
+    parts = []
+    for kind in (Pair, Limit, Growth, Missing):
+        if own := [row for row in rows if isinstance(row, kind)]:
+            rule = "|---" * len(kind.HEADER) + "|"
+            parts.append("\n".join([line(kind.HEADER), rule, *(line(row.cells()) for row in own)]))
+            parts += [row.note for row in own if isinstance(row, Pair) and row.note]
+    return "\n\n".join(parts)
+
+
+def _time(run: Measurement) -> str:
+    return f"{run.seconds:.3g}" if run.seconds < 100 else f"{run.seconds:,.0f}"
+
+
+def _verdict(target: str, is_met: bool) -> str:
+    return f"{target}: {'met' if is_met else '**missed**'}"

@@ -1,0 +1,64 @@
+"""What the benchmarks run on. The defaults are the chapters' own, at the `quick` profile."""
+
+from dataclasses import dataclass
+from pathlib import Path
+
+
+@dataclass(frozen=True)
+class Sizes:
+    probed_model: str = "EleutherAI/pythia-160m"
+    n_train: int = 4800
+    n_test: int = 1200
+    n_test_values: int = 100
+    steps: int = 20_000
+    train_every_layer: bool = False
+
+    chat_model: str = "HuggingFaceTB/SmolLM2-360M-Instruct"
+    n_expressions: int = 3  # From each of two chapters, which have 20 and 21.
+    n_problems: int = 16  # The chapter has 120.
+
+    compared_models: tuple[str, ...] = (
+        "EleutherAI/pythia-160m",
+        "EleutherAI/pythia-410m",
+        "openai-community/gpt2",
+        "distilbert/distilgpt2",
+        "FacebookAI/roberta-base",
+    )
+    n_resamples: int = 200
+
+    # The scale benchmarks run these, and then ten times as much.
+    scaled_model: str = "EleutherAI/pythia-70m"
+    scaled_chat_model: str = "HuggingFaceTB/SmolLM2-135M-Instruct"
+    n_prompts: int = 10
+    n_requests: int = 200
+    corpus_copies: int = 80
+
+    book_command: tuple[str, ...] = ("book",)
+
+
+WHOLE = Sizes(train_every_layer=True, n_expressions=21, n_problems=120)
+
+
+def tiny_sizes(folder: Path) -> Sizes:
+    """Random-weight models and little data, to debug the benchmarks. The timings mean nothing."""
+    from tests.tiny import save_tiny
+
+    neox, llama = (str(save_tiny(folder / name, name)) for name in ("gpt_neox", "llama"))
+    return Sizes(
+        probed_model=neox,
+        n_train=240,
+        n_test=48,
+        n_test_values=20,
+        steps=20,
+        chat_model=llama,
+        n_expressions=1,
+        n_problems=4,
+        compared_models=(neox, llama),
+        n_resamples=3,
+        scaled_model=neox,
+        scaled_chat_model=llama,
+        n_prompts=1,
+        n_requests=2,
+        corpus_copies=1,
+        book_command=("run", "universality", "-p", "model", neox, "-p", "models", llama),
+    )
