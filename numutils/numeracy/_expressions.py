@@ -26,7 +26,9 @@ _OPERATORS = {
     "division": operator.truediv,
 }
 OPERATIONS = tuple(_OPERATORS)
+"""Addition, subtraction, multiplication and division, by name."""
 TIERS = ("paper", "tiny", "short", "long")
+"""The difficulties that `expressions` can draw."""
 MAX_EXAMPLES = 4
 _MAX_ITEMS = 10_000
 # So many draws in a row without a new expression mean that a tier has run out.

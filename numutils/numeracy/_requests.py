@@ -26,7 +26,9 @@ if TYPE_CHECKING:
 
 # The paper tried few-shot prompts on formats only, so for scripts they must be asked for.
 SCRIPT_STRATEGIES = tuple(name for name in SCRIPT_RECIPES if name != "few_shot")
+"""The names of the paper's ways to ask for a sum in another script."""
 FORMAT_STRATEGIES = ("unformatted", *FORMAT_RECIPES)
+"""The names of the paper's ways to ask for a sum in another format."""
 
 _WESTERN = "Hindu-Arabic"
 _ABOUT_ITEM = ["tier", "index", "operation", "total_digits"]

@@ -34,6 +34,7 @@ DIGITS = {
     "Osmanya": _from_zero(0x104A0),
 }
 SCRIPTS = tuple(DIGITS)
+"""The names of paper 2's 21 numeral scripts."""
 SCRIPT_OF_DIGIT = {digit: script for script, ten in DIGITS.items() for digit in ten}
 
 
@@ -56,6 +57,7 @@ LAYOUTS = {
     "F6": Format(".", ",", group_size=2),
 }
 FORMATS = tuple(LAYOUTS)
+"""The names of paper 2's six formats, F1 to F6."""
 
 
 def _key(name: str) -> str:
