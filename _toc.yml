@@ -30,3 +30,4 @@ parts:
       - file: book/guide/endpoints
       - file: book/guide/scoring-and-corpora
       - file: book/guide/maintaining
+      - file: book/guide/edition

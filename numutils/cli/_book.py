@@ -23,7 +23,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     edition = parser.add_mutually_exclusive_group()
     edition.add_argument("--profile", default=DEFAULT_PROFILE, help="quick, full or paper")
     edition.add_argument(
-        "--published", action="store_true", help="render the saved results, and load no model"
+        "--published", action="store_true", help="render the published edition, and load no model"
     )
     add_run_options(parser)
     parser.add_argument("--out", type=Path, default=Path("_build"), help="default: _build")
@@ -58,13 +58,14 @@ def main(arguments: argparse.Namespace) -> None:
                 write_skipped(chapter, str(error).removeprefix(f"{chapter}: "), notebooks[chapter])
         if planned and not finished:
             raise InputError("No chapter applies to this model, for the reasons above.")
-        replace_folder(_render(notebooks, folder / "pages"), html)
+        replace_folder(_render(notebooks, folder / "pages", arguments.published), html)
     print(html / "index.html")
 
 
-def _render(notebooks: Mapping[str, Path], pages: Path) -> Path:
+def _render(notebooks: Mapping[str, Path], pages: Path, published: bool) -> Path:
     """Build from a copy of the pages alone, since Sphinx would crawl a whole checkout."""
-    shutil.copytree(ROOT / "book", pages / "book")
+    left_out = shutil.ignore_patterns(*([] if published else ["chapters"]))
+    shutil.copytree(ROOT / "book", pages / "book", ignore=left_out)
     (pages / "notebooks").mkdir()
     for chapter, path in notebooks.items():
         shutil.copy(path, pages / "notebooks" / f"{chapter}.ipynb")

@@ -15,6 +15,7 @@ from sphinx.util.docutils import SphinxDirective
 
 from numutils._parameters import declared
 from numutils._sources import DATA, chapter_names, notebook_path
+from numutils.cli._edition import show_published
 from numutils.report import _html
 from numutils.report._claims import VERDICTS
 
@@ -98,5 +99,6 @@ def setup(app: Any) -> dict[str, Any]:
     app.add_directive("parameters", _Parameters)
     for sheet in sorted(Path(app.srcdir, "book", "_static").glob("*.css")):
         app.add_css_file(sheet.name, priority=900)
+    app.connect("source-read", show_published)
     app.connect("build-finished", _copy_assets)
     return {"parallel_read_safe": True}

@@ -30,7 +30,7 @@ def run_record(chapter: str, parameters: Mapping[str, Any], seconds: float) -> d
         "seed": parameters.get("seed"),
         "models": list(loaded_models.values()),
         "versions": versions,
-        "commit": _commit(),
+        "commit": source_commit(),
         "hardware": _hardware(),
         "seconds": round(seconds, 1),
         "reused_results": len(reused_results),
@@ -39,25 +39,33 @@ def run_record(chapter: str, parameters: Mapping[str, Any], seconds: float) -> d
 
 
 def describe_run(record: Mapping[str, Any]) -> str:
-    hardware = record["hardware"]
-    machine = hardware["accelerator"] or f"{hardware['cores']} cores ({hardware['processor']})"
+    hardware, seconds = record["hardware"], record["seconds"]
+    cores = f"{hardware['cores']} core{'s' * (hardware['cores'] != 1)} ({hardware['processor']})"
+    time = f"{seconds:.0f} seconds" if seconds < 300 else f"{seconds / 60:.0f} minutes"
+    code = f"commit {record['commit']}" if record["commit"] else "an installed numutils"
     names = ", ".join(dict.fromkeys(Path(model["name"]).name for model in record["models"]))
     return (
-        f"This page took {record['seconds']:.0f} seconds on {machine}"
-        + (", reusing cached results" if record["reused_results"] else "")
-        + (f", at the {record['profile']} profile." if record["profile"] else ".")
+        "This page was made"
+        + (f" at the {record['profile']} profile" if record["profile"] else "")
+        + f" by {code.replace('-dirty', ' with later edits')},"
+        + f" in {time} on {hardware['accelerator'] or cores}"
+        + (", reusing cached results." if record["reused_results"] else ".")
         + (f" Models: {names}." if names else "")
     )
 
 
-def _commit() -> str | None:
+def source_commit() -> str | None:
+    """The checkout's commit, ending in -dirty if anything but the published edition differs."""
     if not (ROOT / ".git").exists():
         return None
+
+    def git(*words: str) -> str:
+        output = subprocess.check_output(["git", *words], cwd=ROOT, stderr=subprocess.DEVNULL)
+        return output.decode().strip()
+
     with contextlib.suppress(OSError, subprocess.CalledProcessError):
-        command = ["git", "describe", "--always", "--dirty"]
-        return (
-            subprocess.check_output(command, cwd=ROOT, stderr=subprocess.DEVNULL).decode().strip()
-        )
+        changes = git("status", "--porcelain", "--untracked-files=no", "--", ":!book/chapters")
+        return git("rev-parse", "--short", "HEAD") + "-dirty" * bool(changes)
     return None
 
 
