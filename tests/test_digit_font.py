@@ -11,7 +11,8 @@ from matplotlib.figure import Figure
 
 from numutils._sources import DATA
 from numutils.numerals import SCRIPTS, digits, render
-from numutils.report._plots import as_png, use_style
+from numutils.report._export import as_png
+from numutils.report._plots import use_style
 
 FONT = TTFont(DATA / "fonts" / "NumutilsDigits.ttf")
 

@@ -18,11 +18,12 @@ from numutils._files import spreadsheet_safe
 from numutils._parameters import Parameter, declared, unknown_parameter
 from numutils._sources import DATA, notebook_path
 from numutils.errors import InputError
-from numutils.report import _html
+from numutils.report import _export, _html
 from numutils.report._claims import load_claims
 from numutils.report._expected import compare
 from numutils.report._intervals import NOTHING, Estimate
-from numutils.report._plots import as_png, use_style
+from numutils.report._layout import fit_to_phone
+from numutils.report._plots import use_style
 from numutils.report._record import describe_run, run_record
 
 
@@ -69,12 +70,22 @@ class Chapter:
         display({"text/html": _html.table(frame, formats)}, raw=True)
 
     def figure(self, name: str, figure: Figure, data: pd.DataFrame, alt: str) -> None:
-        """Show a figure with its alternative text, and save the `data` that it draws."""
+        """Show a figure with its alternative text, and save NAME.svg and the `data` it draws.
+
+        Legends move below the plot, and the figure is made as narrow as its labels allow.
+        """
         self.save(name, data)
-        png, width = as_png(figure)
+        fit_to_phone(figure)
+        png, width = _export.as_png(figure)
+        svg = _export.as_svg(figure)
+        self._write(f"{name}.svg", svg)
+        metadata = {
+            "image/png": {"width": width, "alt": alt},
+            _export.METADATA_KEY: _export.describe(name, figure, svg),
+        }
         plt.close(figure)
         bundle = {"image/png": base64.b64encode(png).decode(), "text/plain": f"<Figure {name}>"}
-        display(bundle, metadata={"image/png": {"width": width, "alt": alt}}, raw=True)
+        display(bundle, metadata=metadata, raw=True)
 
     def save(self, name: str, frame: pd.DataFrame) -> None:
         """Write NAME.csv, in which no cell can act as a spreadsheet formula."""
@@ -112,7 +123,7 @@ class Chapter:
         self._write("claims.json", _json(claims))
         self._write("run.json", _json(record | {"files": sorted({*self._files, "run.json"})}))
         # The scorecard reads the claims from here, so a notebook alone is enough to render it.
-        stored = {"numutils": {"answer": answer, "claims": claims}}
+        stored = {"numutils": {"answer": answer, "claims": claims, "run": record}}
         display({"text/html": _html.verdict_table(claims)}, metadata=stored, raw=True)
         if self._opening is not None:
             opening = _html.paragraph(answer, "answer") + _html.paragraph(

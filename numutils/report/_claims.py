@@ -8,10 +8,10 @@ from typing import Any
 import yaml
 
 from numutils.errors import InputError
-from numutils.report._intervals import Estimate
+from numutils.report._intervals import Estimate, written
 
 VERDICTS = ("reproduced", "partly", "not reproduced", "inconclusive")
-_FORMATS = {"share": ".0%", "number": ".2f"}
+_FORMATS = {"share": ".0%", "points": "points", "number": ".2f"}
 
 
 @dataclasses.dataclass(frozen=True, kw_only=True)
@@ -20,6 +20,8 @@ class Claim:
 
     The whole interval must lie `direction` ("above" or "below") the threshold `reproduced`, or
     the weaker one `partly`. A claim that is `ours` tests something that the paper did not.
+    A gap between two shares has the `unit` points; its thresholds are still fractions of 1.
+    `evidence` names the figure or table whose section the scorecard links to.
     """
 
     id: str
@@ -34,11 +36,13 @@ class Claim:
     unit: str = "share"
     probe: str | None = None
     ours: bool = False
+    evidence: str | None = None
 
     def __post_init__(self) -> None:
         if self.direction not in ("above", "below") or self.unit not in _FORMATS:
             raise InputError(
-                f"The claim {self.id} needs direction above or below, and unit share or number."
+                f"The claim {self.id} needs direction above or below, and unit share, points or "
+                "number."
             )
         if self.partly is not None and self._sign * self.partly >= self._sign * self.reproduced:
             raise InputError(f"In the claim {self.id}, `partly` must be the weaker threshold.")
@@ -49,10 +53,15 @@ class Claim:
 
     @property
     def criterion(self) -> str:
-        spec = _FORMATS[self.unit]
-        partly = "" if self.partly is None else f"; partly if {self.direction} {self.partly:{spec}}"
-        rule = f"{self.direction} {self.reproduced:{spec}}{partly}".replace("-", "−")
-        return f"{self.measure}: {rule}"
+        partly = "" if self.partly is None else f"; partly if {self._rule(self.partly)}"
+        return f"{self.measure}: {self._rule(self.reproduced)}{partly}"
+
+    def _rule(self, threshold: float) -> str:
+        if self.unit == "points":
+            amount = f"{written(100 * threshold, '+.0f')} points" if threshold else "0"
+        else:
+            amount = written(threshold, _FORMATS[self.unit])
+        return f"{self.direction} {amount}"
 
     def judge(
         self,
@@ -78,6 +87,7 @@ class Claim:
             "probe": self.probe,
             "ours": self.ours,
             "criterion": self.criterion,
+            "unit": self.unit,
             "measured": value,
             "interval": [low, high],
             "n": int(result.n),

@@ -1,6 +1,8 @@
-"""The book's one plot style, and the few kinds of plot that every chapter draws."""
+"""The book's one plot style, and the few kinds of plot that every chapter draws.
 
-import io
+None of them places its legend: `Chapter.figure` moves every legend below the plot.
+"""
+
 import itertools
 from typing import Any
 
@@ -10,16 +12,12 @@ import pandas as pd
 import seaborn as sns
 from matplotlib import font_manager
 from matplotlib.axes import Axes
-from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator, PercentFormatter
-from PIL import Image
 
 from numutils._sources import DATA
 
-_DPI = 140
 # Series differ in marker as well as in colour, for readers who cannot rely on colour.
 _MARKERS = "os^Dv<>PX*"
-_BESIDE: dict[str, Any] = {"loc": "upper left", "bbox_to_anchor": (1.01, 1)}
 
 
 def use_style() -> None:
@@ -37,21 +35,16 @@ def use_style() -> None:
             "axes.spines.right": False,
             "grid.color": "0.92",
             "image.cmap": "viridis",
-            "legend.fontsize": "small",
+            "legend.fontsize": 10,
+            "legend.title_fontsize": 10,
+            "legend.columnspacing": 1.2,
+            "legend.handlelength": 1.7,
+            "legend.handletextpad": 0.5,
             "lines.markersize": 5,
             "text.parse_math": False,  # Labels can hold a model's text, dollar signs and all.
             "axes.formatter.use_mathtext": False,
         }
     )
-
-
-def as_png(figure: Figure) -> tuple[bytes, int]:
-    """The figure with a 256-colour palette, a third of the size, and its width on a page."""
-    full, small = io.BytesIO(), io.BytesIO()
-    figure.savefig(full, format="png", dpi=_DPI, bbox_inches="tight", facecolor="white")
-    image = Image.open(full).convert("RGB")
-    image.quantize(256, Image.Quantize.MAXCOVERAGE, dither=Image.Dither.NONE).save(small, "png")
-    return small.getvalue(), round(image.width * 100 / _DPI)
 
 
 def plot_lines(
@@ -99,7 +92,7 @@ def plot_bars(
         ax.set_xlim(0, 1)
         ax.xaxis.set_major_formatter(PercentFormatter(1, decimals=0))
     if hue:
-        ax.legend(title=hue, **_BESIDE)
+        ax.legend(title=hue)
 
 
 def plot_chance(ax: Axes, level: float, vertical: bool = False, label: str = "chance") -> None:
@@ -108,7 +101,7 @@ def plot_chance(ax: Axes, level: float, vertical: bool = False, label: str = "ch
     if (legend := ax.get_legend()) is None:
         ax.legend()
     else:
-        ax.legend(title=legend.get_title().get_text(), **(_BESIDE if vertical else {}))
+        ax.legend(title=legend.get_title().get_text())
 
 
 def plot_matrix(
@@ -122,7 +115,7 @@ def plot_matrix(
         "cmap": "viridis",
         "annot": max(matrix.shape) <= 17,
         "fmt": ".0f" if percent else ".2f",
-        "annot_kws": {"size": 8 if max(matrix.shape) <= 9 else 7},
+        "annot_kws": {"size": 9 if max(matrix.shape) <= 13 else 8},
         "cbar": label is not None,
         "cbar_kws": {"label": f"{label} (%)" if percent else label},
     }
@@ -136,11 +129,10 @@ def plot_spectrum(ax: Axes, spectrum: pd.DataFrame, n_labels: int = 7) -> None:
     ax.vlines(spectrum["frequency"], 0, spectrum["magnitude"], linewidth=1.2)
     taken: list[float] = []
     for peak in spectrum.nlargest(4 * n_labels, "magnitude").itertuples():
-        if len(taken) < n_labels and all(abs(peak.frequency - f) > 0.03 for f in taken):
+        if len(taken) < n_labels and all(abs(peak.frequency - f) > 0.045 for f in taken):
             taken.append(peak.frequency)
             where = (peak.frequency, peak.magnitude)
-            ax.annotate(
-                f"{peak.period:.3g}", where, (0, 2), textcoords="offset points", ha="center"
-            )
-    ax.set(xlabel="frequency (cycles per unit)", ylabel="magnitude", xlim=(-0.02, 0.52))
+            label = f"{peak.period:.3g}"
+            ax.annotate(label, where, (0, 2), textcoords="offset points", ha="center", size=9)
+    ax.set(xlabel="cycles per unit", ylabel="magnitude", xlim=(-0.02, 0.52))
     ax.set_ylim(0, 1.18 * spectrum["magnitude"].max())

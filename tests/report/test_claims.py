@@ -51,3 +51,14 @@ def test_text_stays_text_in_pages():
     for html in (_html.paragraph(text), _html.table(frame), _html.verdict_table([entry])):
         assert "<script" not in html
         assert "&lt;script&gt;" in html
+
+
+def test_a_gap_between_shares_is_in_points_and_is_judged_as_before():
+    result = Estimate(0.31, 0.22, 0.4, 100)
+    share, gap = (
+        Claim(**WORDS, reproduced=0.2, partly=0, min_n=9, unit=unit).judge(result)
+        for unit in ("share", "points")
+    )
+    assert gap["summary"] == "+31 points (+22 to +40)"
+    assert gap["criterion"] == "x: above +20 points; partly if above 0"
+    assert (gap["measured"], gap["verdict"]) == (share["measured"], "reproduced")

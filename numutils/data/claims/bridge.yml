@@ -22,6 +22,7 @@
   source: Paper 1, §3.1 (exploratory)
   paper: Not tested
   measure: Lead of numbers in twins found, over both levels and all counts of anchors
+  unit: points
   reproduced: 0
   min_n: 100
   ours: true
@@ -58,6 +59,7 @@
   source: Paper 2, §3 (exploratory)
   paper: Not tested
   measure: The Western probe's lead on Western digits over other scripts, in those layers
+  unit: points
   reproduced: 0.2
   partly: 0
   min_n: 90
@@ -67,6 +69,7 @@
   source: Paper 2, §4 (exploratory)
   paper: Not tested
   measure: The same probe's lead on plain digits over other formats
+  unit: points
   reproduced: 0.2
   partly: 0
   min_n: 90
@@ -84,6 +87,7 @@
   source: Paper 2, §3 (exploratory)
   paper: Not tested
   measure: Share repaired, less the share with another expression's states
+  unit: points
   reproduced: 0.5
   partly: 0
   min_n: 15
@@ -93,6 +97,7 @@
   source: Paper 2, §3 (exploratory)
   paper: Not tested
   measure: Lead in right values over the best strategy that was run
+  unit: points
   reproduced: 0
   min_n: 20
   ours: true
@@ -101,6 +106,7 @@
   source: Paper 2, §4 (exploratory)
   paper: Not tested
   measure: Lead in right values over the best strategy that was run
+  unit: points
   reproduced: 0
   min_n: 20
   ours: true

@@ -23,6 +23,7 @@
   paper: Transfer to both is poor
   probe: param-sin
   measure: Transfer to hidden layers, minus transfer to the first and last
+  unit: points
   reproduced: 0.2
   partly: 0
   min_n: 100
@@ -51,6 +52,7 @@
   paper: About 99%, against 17% to 58% for the MLP and mostly under 15% for attention
   probe: param-sin
   measure: Lead of the residual stream over the better of the two, in the middle block
+  unit: points
   reproduced: 0.2
   partly: 0
   min_n: 100
@@ -61,6 +63,7 @@
   ours: true
   probe: spectral
   measure: Lead of the residual stream over attention and the MLP, in the middle block
+  unit: points
   reproduced: 0.2
   partly: 0
   min_n: 100
@@ -71,5 +74,6 @@
   ours: true
   probe: spectral
   measure: Transfer between hidden layers, trained minus random
+  unit: points
   reproduced: 0
   min_n: 100

@@ -5,6 +5,7 @@
   source: Paper 2, §4.2, Figure 5, Table 6
   paper: −0.99 to −2.26 in log-odds
   measure: F1 minus the other formats, under the paper's protocol
+  unit: points
   reproduced: 0
   min_n: 20
 - id: format-penalty
@@ -12,6 +13,7 @@
   source: Paper 2, §4.2 and §D.2, Figures 5 and 7, Table 6
   paper: −0.99 to −2.26 in log-odds
   measure: F1 minus the other formats, over all strategies, in the main setting
+  unit: points
   reproduced: 0
   min_n: 20
 - id: commas-do-no-harm
@@ -19,6 +21,7 @@
   source: Paper 2, §4.1, Figure 4
   paper: Comparable or better for some models
   measure: F1 minus unformatted, with any output accepted
+  unit: points
   reproduced: -0.1
   min_n: 20
 - id: f2-hardest
@@ -26,6 +29,7 @@
   source: Paper 2, §4.2 and §D.2, Figures 5 and 7, Table 6
   paper: −2.26 in log-odds; the next is −1.46
   measure: Lead of the next hardest format over F2
+  unit: points
   reproduced: 0
   min_n: 20
 - id: output-format-costs
@@ -33,6 +37,7 @@
   source: Paper 2, §4.3 and §D.2, Table 6
   paper: −0.793 in log-odds
   measure: Same format minus any output, in the other formats that were run
+  unit: points
   direction: below
   reproduced: 0
   min_n: 20
@@ -41,6 +46,7 @@
   source: Paper 2, §4.3, Table 6
   paper: −0.075 in log-odds with the hint, −0.793 without
   measure: Gain over same format, in the other formats that were run
+  unit: points
   reproduced: 0
   min_n: 20
 - id: few-shot
@@ -48,6 +54,7 @@
   source: Paper 2, §4.2, Figure 5, Table 6
   paper: A gain of 20% to 60%
   measure: Gain over same format, in the other formats that were run
+  unit: points
   reproduced: 0.2 # the paper's smallest gain
   partly: 0
   min_n: 20
@@ -56,6 +63,7 @@
   source: Paper 2, §D.4, Figure 8
   paper: Far fewer instruction and format errors
   measure: Change in the share of those errors from same format, in the other formats that were run
+  unit: points
   direction: below
   reproduced: 0
   min_n: 20

@@ -33,6 +33,7 @@
   paper: About 50% for the lens, against 99%
   probe: param-sin
   measure: Lead of the probe over the lens at offset −1, on unseen values
+  unit: points
   reproduced: 0.25
   partly: 0
   min_n: 80
@@ -42,5 +43,6 @@
   paper: Words up to five tokens back, numbers up to two
   probe: tuned lens
   measure: Lead of words over numbers at offsets −3 to −5, on classes seen in training
+  unit: points
   reproduced: 0
   min_n: 80

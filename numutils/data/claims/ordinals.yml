@@ -13,6 +13,7 @@
   paper: 83% against 53%
   probe: param-sin
   measure: Lead of param-sin over sin in the paper's score
+  unit: points
   reproduced: 0
   min_n: 25
 - id: first-item-missed
@@ -31,6 +32,7 @@
   probe: param-sin
   ours: true
   measure: Gain on the first day and month, in both directions, when labels start above zero
+  unit: points
   reproduced: 0.25
   min_n: 10
 - id: order-matters
@@ -40,5 +42,6 @@
   probe: param-sin
   ours: true
   measure: Lead of the true order over shuffled ones, at a checkpoint chosen on other lists
+  unit: points
   reproduced: 0
   min_n: 25

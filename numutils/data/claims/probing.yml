@@ -23,6 +23,7 @@
   paper: Both sinusoidal probes are the most accurate
   probe: param-sin
   measure: Lead of param-sin over the best of those three, on the hidden layers
+  unit: points
   reproduced: 0
   min_n: 100
 - id: ends-are-harder
@@ -31,6 +32,7 @@
   paper: Most scores under 80% are in those layers
   probe: param-sin
   measure: Lead of the hidden layers over the mean of the first and last
+  unit: points
   reproduced: 0
   min_n: 100
 - id: natural-contexts-generalise
@@ -39,6 +41,7 @@
   paper: Only the natural-language probes generalise
   probe: param-sin
   measure: Accuracy from sentences to sums, minus that from sums to sentences
+  unit: points
   reproduced: 0.2
   partly: 0
   min_n: 100
@@ -49,6 +52,7 @@
   ours: true
   probe: spectral
   measure: Accuracy from sentences to sums, minus the reverse, over the hidden layers tried
+  unit: points
   reproduced: 0.2
   partly: 0
   min_n: 100
@@ -58,6 +62,7 @@
   paper: Very few weights above 0.00001 in the middle layers
   probe: param-sin
   measure: Share of weights above 0.00001 at the two ends, minus that in the hidden layers
+  unit: points
   reproduced: 0.2
   partly: 0
   min_n: 30

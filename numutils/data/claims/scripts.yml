@@ -5,6 +5,7 @@
   source: Paper 2, §3.2.1, Figure 2
   paper: A drop of 66% to 87% in four large models
   measure: Hindu-Arabic minus the other scripts, under the paper's protocol
+  unit: points
   reproduced: 0.33 # half of the paper's smallest drop
   partly: 0
   min_n: 20
@@ -13,6 +14,7 @@
   source: Paper 2, §3.2.1, Figure 2
   paper: A drop of 66% to 87% in four large models
   measure: Hindu-Arabic minus the other scripts, in the main setting
+  unit: points
   reproduced: 0.33
   partly: 0
   min_n: 20
@@ -21,6 +23,7 @@
   source: Paper 2, §3.3, Table 4
   paper: All 15 fitted coefficients are negative
   measure: Hindu-Arabic minus the best other script
+  unit: points
   reproduced: 0
   min_n: 20
 - id: script-hint
@@ -28,6 +31,7 @@
   source: Paper 2, §3.2.2
   paper: No noticeable improvement
   measure: Gain over digits only
+  unit: points
   direction: below
   reproduced: 0.05
   min_n: 20
@@ -36,6 +40,7 @@
   source: Paper 2, §3.2.2, Figure 3, Table 4
   paper: +0.369 in log-odds
   measure: Gain over digits only
+  unit: points
   reproduced: 0
   min_n: 20
 - id: native-prompt
@@ -43,6 +48,7 @@
   source: Paper 2, §3.2.2, Figure 3, Table 4
   paper: +0.238 in log-odds
   measure: Gain over digits only
+  unit: points
   reproduced: 0
   min_n: 20
 - id: digit-mapping
@@ -50,6 +56,7 @@
   source: Paper 2, §3.3, Figure 3, Table 4
   paper: +0.581 in log-odds, the largest gain
   measure: Gain over digits only
+  unit: points
   reproduced: 0
   min_n: 20
 - id: naming-and-translating

@@ -14,6 +14,7 @@
   paper: Comparable or better
   probe: param-sin
   measure: Lead over the best earlier probe, each at its best layer
+  unit: points
   reproduced: -0.05
   min_n: 100
 - id: readable-when-right
@@ -22,6 +23,7 @@
   paper: Separate curves for right and wrong answers
   probe: param-sin
   measure: Accuracy on right answers minus accuracy on wrong ones, at the best layer
+  unit: points
   reproduced: 0.2
   partly: 0
   min_n: 100
@@ -31,6 +33,7 @@
   paper: 26% to 94% of errors
   probe: param-sin
   measure: Share of errors with the result at some layer, minus the shuffled baseline
+  unit: points
   reproduced: 0.2
   partly: 0
   min_n: 30
@@ -41,6 +44,7 @@
   probe: param-sin
   ours: true
   measure: Lead of the true value over a decoy equally near the model's wrong one
+  unit: points
   reproduced: 0
   min_n: 30
 - id: error-shrinks
@@ -69,6 +73,7 @@
   paper: Better in all but four settings
   probe: param-sin
   measure: Lead in errors fixed, averaged over the steered layers
+  unit: points
   reproduced: 0
   min_n: 30
 - id: steering-is-specific
@@ -78,6 +83,7 @@
   probe: param-sin
   ours: true
   measure: Lead in errors fixed over the better of a random patch and another result's
+  unit: points
   reproduced: 0
   min_n: 30
 - id: sinusoids-steer-better
@@ -87,6 +93,7 @@
   probe: param-sin
   ours: true
   measure: Lead in errors fixed over the better of the class mean and the unembedding row
+  unit: points
   reproduced: 0
   min_n: 30
 - id: steering-without-the-answer
@@ -96,6 +103,7 @@
   probe: param-sin
   ours: true
   measure: Change in accuracy over all test problems
+  unit: points
   reproduced: 0
   min_n: 100
 - id: dropping-helps
@@ -104,5 +112,6 @@
   paper: Better in four of six cases
   probe: param-sin
   measure: Mean change in accuracy over the layers that break most
+  unit: points
   reproduced: 0
   min_n: 100

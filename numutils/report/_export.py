@@ -1,0 +1,86 @@
+"""A figure as files: a small PNG for the page, and an SVG for slides."""
+
+import base64
+import gzip
+import io
+import re
+from collections.abc import Mapping
+from typing import IO, Any
+
+import matplotlib as mpl
+from matplotlib.collections import QuadMesh
+from matplotlib.figure import Figure
+from PIL import Image
+
+# Where an output keeps its SVG, so that a notebook alone can offer it on a page.
+METADATA_KEY = "numutils_figure"
+_PIXELS_ACROSS = 1080
+_PAGE_DPI = 110
+_MOST_SHAPES = 1000
+_MOST_BYTES = 500_000
+_SAVING: dict[Any, Any] = {
+    "figure.constrained_layout.use": False,
+    "svg.fonttype": "path",
+    "svg.hashsalt": "numutils",
+}
+
+
+def as_png(figure: Figure) -> tuple[bytes, int]:
+    """The figure with a 256-colour palette, a third of the size, and its width on a page."""
+    dpi = max(140, _PIXELS_ACROSS // max(5, figure.get_figwidth()))
+    full, small = io.BytesIO(), io.BytesIO()
+    _save(figure, full, format="png", dpi=dpi)
+    image = Image.open(full).convert("RGB")
+    image.quantize(256, Image.Quantize.MAXCOVERAGE, dither=Image.Dither.NONE).save(small, "png")
+    return small.getvalue(), round(image.width * _PAGE_DPI / dpi)
+
+
+def as_svg(figure: Figure) -> str:
+    """The same bytes on every run. Text is in outlines, so rare digits need no font.
+
+    Thousands of dots or cells become an embedded picture, under axes and labels that stay sharp.
+    """
+    for ax in figure.axes:
+        for shapes in ax.collections:
+            count = shapes.get_coordinates().size // 2 if isinstance(shapes, QuadMesh) else 0
+            if max(count, len(shapes.get_offsets())) > _MOST_SHAPES:  # type: ignore[arg-type]
+                shapes.set_rasterized(True)
+    if len(svg := _svg(figure)) > _MOST_BYTES:
+        for ax in figure.axes:
+            for artist in [*ax.lines, *ax.collections, *ax.patches]:
+                artist.set_rasterized(True)
+        svg = min(svg, _svg(figure), key=len)
+    return svg
+
+
+def _svg(figure: Figure) -> str:
+    text = io.StringIO()
+    blank = dict.fromkeys(["Date", "Creator", "Format", "Type"])
+    _save(figure, text, format="svg", dpi=200, metadata=blank)
+    # Comments repeat each label, which may be a model's text. A hundredth of a point is enough.
+    svg = re.sub(r"<!--.*?-->|<!DOCTYPE.*?>", "", text.getvalue(), flags=re.DOTALL)
+    svg = re.sub(r' [dxy]="[^"]*"', lambda m: re.sub(r"(\.\d\d)\d+", r"\1", m[0]), svg)
+    return re.sub(r"\s+", " ", svg).replace("> <", "><").strip() + "\n"
+
+
+def _save(figure: Figure, file: IO[Any], **options: Any) -> None:
+    """The figure is laid out already. With no engine and a known box, it is drawn only once."""
+    with mpl.rc_context(_SAVING):
+        figure.set_layout_engine(None)
+        box = figure.get_tightbbox().padded(0.08)
+        figure.savefig(file, bbox_inches=box, facecolor="white", **options)
+
+
+def describe(name: str, figure: Figure, svg: str) -> dict[str, Any]:
+    """What a page needs besides the PNG. Dark mode must not invert colours that are values."""
+    mapped = [each.get_array() for ax in figure.axes for each in [*ax.collections, *ax.images]]
+    return {
+        "format_version": 1,
+        "name": name,
+        "colour_scale": any(values is not None for values in mapped),
+        "svgz": base64.b64encode(gzip.compress(svg.encode(), mtime=0)).decode(),
+    }
+
+
+def stored_svg(description: Mapping[str, Any]) -> bytes:
+    return gzip.decompress(base64.b64decode(description["svgz"]))
