@@ -5,7 +5,7 @@ import re
 from pathlib import Path
 from typing import Any
 
-from numutils._cache import cache_dir
+from numutils._settings import cache_dir
 from numutils.errors import InputError
 
 FORMAT_VERSION = 1

@@ -14,9 +14,12 @@ from numutils.errors import InputError
 _COMMANDS = {
     "run": "execute chapters with papermill",
     "book": "execute every chapter and render the book",
+    "sweep": "run chapters over a grid of parameters, and compare the results",
     "audit": "report how one model writes, holds and calculates with numbers",
     "students": "write the chapters as notebooks to work in, without solutions",
     "lab": "open the student notebooks in JupyterLab",
+    "prefetch": "download all that a profile needs into a folder, for working offline",
+    "doctor": "check this machine, and say what to fix",
     "dataset": "export the items, prompts and answers of the scripts and formats benchmark",
     "score": "grade saved replies, without a model",
     "corpus": "count numeral scripts and formats in text files",

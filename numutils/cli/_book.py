@@ -7,8 +7,9 @@ import sys
 from collections.abc import Mapping
 from pathlib import Path
 
+from numutils._planning._fit import refuse_unfit
 from numutils._sources import ROOT, chapter_names, notebook_path, own_python
-from numutils.cli._plan import DEFAULT_PROFILE, add_run_options, plan
+from numutils.cli._plan import DEFAULT_PROFILE, add_force, add_run_options, plan
 from numutils.cli._publish import (
     in_the_way,
     publish_chapter,
@@ -26,6 +27,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         "--published", action="store_true", help="render the published edition, and load no model"
     )
     add_run_options(parser)
+    add_force(parser)
     parser.add_argument("--out", type=Path, default=Path("_build"), help="default: _build")
 
 
@@ -38,6 +40,7 @@ def main(arguments: argparse.Namespace) -> None:
     if html.exists() and any(html.iterdir()) and not (html / ".buildinfo").exists():
         raise in_the_way(html)
     refuse_foreign(results, planned)
+    refuse_unfit(planned, arguments.force)
     from numutils.cli._execute import execute  # Slow to import, and bad input need not wait.
     from numutils.cli._skipped import write_skipped
 

@@ -3,7 +3,8 @@
 import argparse
 from pathlib import Path
 
-from numutils.cli._plan import DEFAULT_PROFILE, add_run_options, plan
+from numutils._planning._fit import refuse_unfit
+from numutils.cli._plan import DEFAULT_PROFILE, add_force, add_run_options, plan
 from numutils.cli._publish import publish_chapter, refuse_foreign, staging
 
 
@@ -12,11 +13,23 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--profile", default=DEFAULT_PROFILE, help="quick, full or paper")
     add_run_options(parser)
     parser.add_argument("--out", type=Path, default=Path("results"), help="default: results")
+    parser.add_argument(
+        "--dry-run",
+        action="store_true",
+        help="print the downloads, memory and API requests that it needs, and run nothing",
+    )
+    add_force(parser)
 
 
 def main(arguments: argparse.Namespace) -> None:
     planned = plan(arguments.chapters, arguments.profile, arguments.settings)
+    if arguments.dry_run:
+        from numutils._planning._dry_run import dry_run
+
+        print(dry_run(planned))
+        return
     refuse_foreign(arguments.out, planned)
+    refuse_unfit(planned, arguments.force)
     from numutils.cli._execute import execute  # Slow to import, and bad input need not wait.
 
     for chapter, parameters in planned.items():
