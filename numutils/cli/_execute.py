@@ -17,9 +17,11 @@ import papermill
 from nbclient.exceptions import DeadKernelError
 
 from numutils._sources import notebook_path, own_python
+from numutils.cli._staging import NO_ROOM
 from numutils.errors import InputError, NotApplicable
 
 _KERNEL = "numutils-run"
+_START_SECONDS = 300  # A cluster's shared disk can make Python slow to start.
 _PLAIN_KERNEL = {"display_name": "Python 3", "language": "python", "name": "python3"}
 
 
@@ -44,15 +46,23 @@ def execute(
                 parameters=dict(parameters),
                 kernel_name=_KERNEL,
                 progress_bar=False,
+                start_timeout=_START_SECONDS,
                 request_save_on_cell_execute=False,
                 stderr_file=sys.stderr,
             )
     except papermill.PapermillExecutionError as error:
-        raise _explained(chapter, error) from None
+        raise _explained(chapter, error, folder.parent) from None
     except DeadKernelError:
         raise InputError(
             f"{chapter}: the kernel died, most likely for lack of memory. Choose a smaller "
             "model, fewer layers or fewer samples."
+        ) from None
+    except RuntimeError as error:
+        if not str(error).startswith("Kernel "):  # jupyter_client has no class for these.
+            raise
+        raise InputError(
+            f"{chapter}: the kernel did not start ({error}). Try again, and check the "
+            "installation with `numutils doctor`."
         ) from None
     if not (results / "run.json").exists():
         raise SystemExit(
@@ -62,9 +72,14 @@ def execute(
     print(f"Finished {chapter} in {time.monotonic() - started:.0f} s", file=sys.stderr)
 
 
-def _explained(chapter: str, error: Any) -> BaseException:
+def _explained(chapter: str, error: Any, out: Path) -> BaseException:
     if error.ename == "NotApplicable":
         return NotApplicable(f"{chapter}: {error.evalue}")
+    if error.ename == "OSError" and error.evalue.startswith(tuple(f"[Errno {n}]" for n in NO_ROOM)):
+        return InputError(
+            f"{chapter}: {error.evalue}. Make room in {out} and in the caches, or move them with "
+            "--out, NUMUTILS_CACHE_DIR and HF_HOME."
+        )
     if error.ename in ("InputError", "OSError", "PermissionError"):
         return InputError(f"{chapter}: {error.evalue}")
     if "MemoryError" in error.ename or "allocate memory" in error.evalue:
@@ -83,8 +98,10 @@ def _own_kernel(environment: Mapping[str, str]) -> Iterator[None]:
     with tempfile.TemporaryDirectory() as root:
         spec = Path(root, "kernels", _KERNEL, "kernel.json")
         spec.parent.mkdir(parents=True)
-        command = [*own_python(), "-m", "ipykernel_launcher", "-f", "{connection_file}"]
-        spec.write_text(json.dumps(_PLAIN_KERNEL | {"argv": [*command, "--log-level=CRITICAL"]}))
+        command = [*own_python(), "-m", "numutils.cli._kernel", "-f", "{connection_file}"]
+        # IPython's history is one database in the home folder, which runs would contend for.
+        options = ["--log-level=CRITICAL", "--HistoryManager.hist_file=:memory:"]
+        spec.write_text(json.dumps(_PLAIN_KERNEL | {"argv": [*command, *options]}))
         before = dict(os.environ)
         os.environ.update(environment, JUPYTER_PATH=root)
         try:

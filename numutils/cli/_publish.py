@@ -1,38 +1,32 @@
 """Results are made in a hidden folder and moved into place whole, so a failure changes nothing."""
 
-import contextlib
 import json
 import shutil
-import tempfile
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
+from contextlib import suppress
 from pathlib import Path
 
+from numutils.cli._staging import move_into_place, staging, turn_to_publish
 from numutils.errors import InputError
 
-
-@contextlib.contextmanager
-def staging(out: Path) -> Iterator[Path]:
-    """A temporary folder inside `out`, on the same disk, so that moving from it is atomic."""
-    if out.exists() and not out.is_dir():
-        raise InputError(f"{out} is a file. Give --out a folder.")
-    created = not out.exists()
-    out.mkdir(parents=True, exist_ok=True)
-    try:
-        with tempfile.TemporaryDirectory(prefix=".staging-", dir=out) as folder:
-            yield Path(folder).resolve()
-    finally:
-        if created and not any(out.iterdir()):
-            out.rmdir()
+__all__ = [
+    "in_the_way",
+    "publish_chapter",
+    "read_record",
+    "refuse_foreign",
+    "replace_folder",
+    "staging",
+]
 
 
 def refuse_foreign(out: Path, chapters: Iterable[str]) -> None:
     """Stop before any work if publishing would replace something that we did not write."""
     for chapter in chapters:
         notebook, folder = out / f"{chapter}.ipynb", out / chapter
-        if notebook.exists() and "numutils" not in _read(notebook).get("metadata", {}):
+        if notebook.exists() and "numutils" not in read_record(notebook).get("metadata", {}):
             raise in_the_way(notebook)
         is_empty = folder.is_dir() and not any(folder.iterdir())
-        if folder.exists() and not is_empty and "files" not in _read(folder / "run.json"):
+        if folder.exists() and not is_empty and "files" not in read_record(folder / "run.json"):
             raise in_the_way(folder)
 
 
@@ -44,28 +38,24 @@ def publish_chapter(chapter: str, source: Path, out: Path) -> None:
     """Replace a chapter's results. Files that the user added to its folder are kept."""
     out.mkdir(parents=True, exist_ok=True)
     old, new = out / chapter, source / chapter
-    if old.is_dir():
-        ours = _read(old / "run.json").get("files", [])
-        for path in old.iterdir():
-            if path.name not in ours and not (new / path.name).exists():
-                (shutil.copytree if path.is_dir() else shutil.copy2)(path, new / path.name)
-    replace_folder(new, old)
-    (source / f"{chapter}.ipynb").replace(out / f"{chapter}.ipynb")
+    notebook = f"{chapter}.ipynb"
+    with turn_to_publish(source):
+        if old.is_dir():
+            ours = read_record(old / "run.json").get("files", [])
+            for path in old.iterdir():
+                if path.name not in ours and not (new / path.name).exists():
+                    (shutil.copytree if path.is_dir() else shutil.copy2)(path, new / path.name)
+        move_into_place(new, old, along=(source / notebook, out / notebook))
 
 
 def replace_folder(new: Path, target: Path) -> None:
-    retired = new.with_name(f"{new.name}.old")
-    try:
-        if target.exists():
-            target.replace(retired)
-        new.replace(target)
-    finally:
-        if retired.exists() and not target.exists():
-            retired.replace(target)
+    with turn_to_publish(new):
+        move_into_place(new, target)
 
 
-def _read(path: Path) -> dict:
-    with contextlib.suppress(OSError, ValueError):
+def read_record(path: Path) -> dict:
+    """The JSON object in a file, which is empty if the file is missing or damaged."""
+    with suppress(OSError, ValueError):
         if isinstance(content := json.loads(path.read_text("utf-8")), dict):
             return content
     return {}

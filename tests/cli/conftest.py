@@ -9,6 +9,7 @@ from pathlib import Path
 
 import nbformat
 import pytest
+from light import LightProject
 from nbformat.v4 import new_code_cell, new_markdown_cell, new_notebook
 
 ROOT = Path(__file__).parents[2]
@@ -118,3 +119,9 @@ def project(tmp_path_factory):
     saved = Project(root).python("scripts/save_outputs.py", "toy")
     assert saved.returncode == 0, saved.stderr
     return Project(root)
+
+
+@pytest.fixture
+def light(tmp_path):
+    with LightProject(tmp_path) as project:
+        yield project

@@ -1,0 +1,22 @@
+"""An IPython kernel that ends with the process that started it, however that one ends."""
+
+import ctypes
+import os
+import runpy
+import signal
+import sys
+
+_PR_SET_PDEATHSIG = 1
+
+
+def _end_with_parent() -> None:
+    """ipykernel watches its parent from a thread, which a long call into C can starve."""
+    if sys.platform == "linux":
+        ctypes.CDLL(None).prctl(_PR_SET_PDEATHSIG, ctypes.c_ulong(signal.SIGKILL))
+        if os.getppid() != int(os.environ["JPY_PARENT_PID"]):
+            sys.exit(1)  # The parent was killed while this Python was starting.
+
+
+if __name__ == "__main__":
+    _end_with_parent()
+    runpy.run_module("ipykernel_launcher", run_name="__main__", alter_sys=True)
