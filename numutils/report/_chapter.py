@@ -159,7 +159,9 @@ def _cell(value: Any) -> Any:
         return spreadsheet_safe(f"{value}")
     if isinstance(value, float):
         return float(f"{value:.6g}")
-    return spreadsheet_safe(value) if isinstance(value, str) else value
+    if isinstance(value, str):  # The writer leaves a bare carriage return unquoted, as a new row.
+        return spreadsheet_safe(value.replace("\r\n", "\n").replace("\r", "\n"))
+    return value
 
 
 def _json(content: Any) -> str:
