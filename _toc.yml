@@ -22,6 +22,7 @@ parts:
   - caption: Guide
     chapters:
       - file: book/guide/running
+      - file: book/guide/sweeps
       - file: book/guide/audit
       - file: book/guide/parameters
       - file: book/guide/probes

@@ -79,6 +79,8 @@ class LightProject:
             metadata = {"kernelspec": {"name": "x", "display_name": "x", "language": "python"}}
             notebook = new_notebook(cells=cells, metadata=metadata)
             nbformat.write(notebook, self.root / f"notebooks/{name}.ipynb")
+        # Where JupyterLab has installed it, this makes nbformat a second slower to import.
+        (self.root / "rfc3987_syntax.py").write_text("raise ImportError")
         self._processes = []
 
     def __enter__(self):
@@ -89,10 +91,14 @@ class LightProject:
             with process:
                 process.kill()
 
+    def environment(self, root):
+        own = {"PYTHONPATH": str(root), "ORDERS": str(self.orders), "HF_HUB_OFFLINE": "1"}
+        return os.environ | own
+
     def start(self, *words, prefix=(), **options):
         defaults = {
             "cwd": self.root,
-            "env": os.environ | {"PYTHONPATH": str(self.root), "ORDERS": str(self.orders)},
+            "env": self.environment(self.root),
             "stdout": subprocess.PIPE,
             "stderr": subprocess.PIPE,
             "text": True,

@@ -1,8 +1,15 @@
 """The one reader of users' files, as people and spreadsheets really save them."""
 
-from numutils._files._decoding import FilePath
+from numutils._files._decoding import FilePath, read_blocks
 from numutils._files._formulas import spreadsheet_safe
 from numutils._files._lines import read_lines
 from numutils._files._records import read_documents, read_records
 
-__all__ = ["FilePath", "read_documents", "read_lines", "read_records", "spreadsheet_safe"]
+__all__ = [
+    "FilePath",
+    "read_blocks",
+    "read_documents",
+    "read_lines",
+    "read_records",
+    "spreadsheet_safe",
+]
