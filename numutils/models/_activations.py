@@ -12,6 +12,7 @@ from numutils._progress import progress
 from numutils._rows import Arrays, Piece, assemble
 from numutils.errors import InputError
 from numutils.models._anatomy import COMPONENTS, Site, component_site, layer_site
+from numutils.models._decoders import PACKABLE
 from numutils.models._hooks import listening
 from numutils.models._loading import LanguageModel
 from numutils.models._packing import Pack, each_pack
@@ -83,6 +84,11 @@ def check_lengths(model: LanguageModel, sequences: Sequences) -> None:
         )
 
 
+def is_known_to_pack(model: LanguageModel) -> bool:
+    config = model.network.config
+    return config.model_type in PACKABLE and config._attn_implementation in ("sdpa", "eager")
+
+
 def row_size(model: LanguageModel, sequences: Sequences) -> int:
     """How many tokens to pack in a row: 0 if packing would change this model's states."""
     longest = max(sequences, key=len)
@@ -90,6 +96,8 @@ def row_size(model: LanguageModel, sequences: Sequences) -> int:
     if window and len(longest) > window:
         return 0
     size = _ROW_TOKENS["cpu" if model.device == "cpu" else "accelerator"]
+    if is_known_to_pack(model):
+        return size
     # Recurrent layers, ALiBi and local attention ignore the mask or the positions, so try it.
     # Its siblings put a full row between the last branch and its prefix.
     branches = range(min(size, model.config.get_text_config().vocab_size) - 1)

@@ -18,9 +18,8 @@ from numutils._cache import cached, cached_in_steps
 from numutils._progress import progress
 from numutils._rows import Arrays, Piece
 from numutils.errors import InputError
-from numutils.models._activations import Sequences, check_lengths
+from numutils.models._activations import Sequences, check_lengths, is_known_to_pack, row_size
 from numutils.models._anatomy import layer_site
-from numutils.models._decoders import PACKABLE
 from numutils.models._hooks import listening
 from numutils.models._interventions import patching, skipping
 from numutils.models._loading import LanguageModel
@@ -110,14 +109,10 @@ class Replay:
         return chosen, patches, np.broadcast_to(shares, shape[:1])
 
     def _pack(self, sequences: Sequences) -> list[Pack]:
-        config = self.model.network.config
-        window = getattr(config, "sliding_window", None)
-        obeys_mask = (
-            config.model_type in PACKABLE
-            and config._attn_implementation in ("sdpa", "eager")
-            and not (window and window < max(map(len, sequences)))
+        # The sequences may hold marks in place of tokens, so they cannot be tried on the model.
+        return pack(
+            sequences, row_size(self.model, sequences) if is_known_to_pack(self.model) else 0
         )
-        return pack(sequences, (384 if self.model.device == "cpu" else 2048) if obeys_mask else 0)
 
     def _forward(self, row: Pack) -> np.ndarray:
         """The last layer at the places that predict each answer, and at its last token."""
