@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: setup lab book read test lint unit nbval
+.PHONY: setup lab book read test lint unit nbval bench
 
 setup: .venv/.installed
 
@@ -32,3 +32,10 @@ unit: setup
 
 nbval: setup
 	$(BIN)/pytest --nbval --nbval-current-env notebooks
+
+.venv/.bench: .venv/.installed
+	$(BIN)/python -m pip install --quiet --constraint constraints.txt --editable '.[bench]'
+	touch $@
+
+bench: .venv/.bench
+	$(BIN)/python -m benchmarks $(ARGS)
