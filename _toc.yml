@@ -4,6 +4,12 @@ parts:
   - caption: Findings
     chapters:
       - file: book/scorecard
+      - file: book/figure-map
+      - file: book/departures
+  - caption: Explore
+    chapters:
+      - file: book/explore/circles
+      - file: book/explore/tokens
   - caption: The geometry of numbers
     chapters:
       - file: notebooks/universality
@@ -30,5 +36,6 @@ parts:
       - file: book/guide/benchmark
       - file: book/guide/endpoints
       - file: book/guide/scoring-and-corpora
+      - file: book/guide/performance
       - file: book/guide/maintaining
       - file: book/guide/edition
