@@ -3,6 +3,7 @@
 from numutils.report._benchmark_plots import (
     accuracy_figure,
     effects_figure,
+    effects_notes,
     outcome_figure,
     token_figure,
 )
@@ -26,6 +27,7 @@ __all__ = [
     "describe_change",
     "difference",
     "effects_figure",
+    "effects_notes",
     "estimate",
     "estimate_with",
     "lead_over_best",

@@ -1,7 +1,9 @@
-"""The figures that the chapters on scripts and formats share. Each returns a whole figure."""
+"""The figures that the chapters on scripts and formats share, narrow enough to read on a phone."""
 
 import math
-from collections.abc import Sequence
+import re
+import textwrap
+from collections.abc import Iterable, Sequence
 
 import matplotlib.pyplot as plt
 import numpy as np
@@ -12,8 +14,10 @@ from matplotlib.ticker import PercentFormatter
 
 from numutils.report._plots import plot_bars
 
-_WIDTH = 7.5
-_CHARACTERS_ACROSS = 44
+_WIDTH = 5.4
+_CHARACTERS_ACROSS = 22
+# Beyond this, odds have changed 100,000-fold, and one such term would flatten all the others.
+_MAX_LOG_ODDS = 12
 _TOKEN_COLOURS = ("#a9d1ec", "#fbd9a0")
 # Hatching tells the errors apart without colour.
 _OUTCOME_STYLES = {
@@ -37,7 +41,7 @@ def token_figure(cuts: pd.DataFrame) -> Figure:
     labels = list(cuts["label"].unique())
     length = max(map(len, cuts["text"]), default=0) + 2
     titles = ["\n".join(names) for names in alike.values()]
-    figure, axes = _panels(titles, 0.25 * len(labels) + 0.35, max(1, _CHARACTERS_ACROSS // length))
+    figure, axes = _panels(titles, 0.25 * len(labels) + 0.4, max(1, _CHARACTERS_ACROSS // length))
     for ax, names in zip(axes, alike.values(), strict=True):
         for label, tokens in cuts[cuts["model"] == names[0]].groupby("label"):
             _draw_tokens(ax, tokens, labels.index(label))
@@ -56,16 +60,17 @@ def _draw_tokens(ax: Axes, tokens: pd.DataFrame, row: int) -> None:
     ax.broken_barh(spans, (row - 0.42, 0.84), facecolors=colours, linewidth=0)
     text = tokens["text"].iloc[0]
     for place, character in enumerate(text):
-        ax.text(place + 0.5, row + 0.2, character, ha="center", size=9.5, in_layout=False)
+        ax.text(place + 0.5, row + 0.2, character, ha="center", size=11, in_layout=False)
     count = "?" if tokens["unknown"].any() else str(len(tokens))
-    ax.text(len(text) + 0.35, row + 0.2, count, size=7.5, color="0.35", in_layout=False)
+    ax.text(len(text) + 0.35, row + 0.2, count, size=9.5, color="0.3", in_layout=False)
 
 
 def accuracy_figure(table: pd.DataFrame, label: str, x: str, hue: str | None = None) -> Figure:
     """Bars from `summarise`, a panel for each model. A column `best` is drawn as diamonds."""
     models = list(table["model"].unique())
-    bars = table[label].nunique() * (0.55 * table[hue].nunique() if hue else 1)
-    figure, axes = _panels(models, 0.3 * bars + 0.7, 2)
+    bars = table[label].nunique() * (0.5 * table[hue].nunique() if hue else 1)
+    labels = [textwrap.fill(str(name), 22) for name in table[label].unique()]
+    figure, axes = _panels(models, 0.34 * bars + 0.75, 2 if max(map(len, labels)) < 5 else 1)
     for ax, name in zip(axes, models, strict=True):
         # Every panel gets every row, since they share one axis of labels.
         keys = [label, hue] if hue else [label]
@@ -73,11 +78,9 @@ def accuracy_figure(table: pd.DataFrame, label: str, x: str, hue: str | None = N
         plot_bars(ax, rows, label, x, hue)
         if "best" in rows:
             ax.plot(rows["best"], range(len(rows)), "D", color="#de8f05", clip_on=False, zorder=3)
-        ax.set_xlabel("accuracy")
-        if legend := ax.get_legend():
-            legend.remove()
-    if hue:
-        _legend_below(figure, axes[0])
+        ax.set(xlabel="accuracy", xticks=np.linspace(0, 1, 5))
+        ax.set_yticks(range(len(labels)), labels)
+        ax.label_outer()
     return figure
 
 
@@ -86,8 +89,7 @@ def outcome_figure(shares: pd.DataFrame, label: str, by: Sequence[str]) -> Figur
     groups = list(shares.groupby(list(by), sort=False))
     labels = list(shares[label].unique())
     titles = ["\n".join(map(str, key)) for key, _ in groups]
-    across = min(4, shares[by[-1]].nunique()) if len(by) > 1 else 2
-    figure, axes = _panels(titles, 0.25 * len(labels) + 0.9, across)
+    figure, axes = _panels(titles, 0.24 * len(labels) + 0.85, min(2, len(by)))
     for ax, (_, rows) in zip(axes, groups, strict=True):
         rows = rows.set_index(label).reindex(index=labels, columns=list(_OUTCOME_STYLES)).fillna(0)
         left = np.zeros(len(labels))
@@ -98,31 +100,61 @@ def outcome_figure(shares: pd.DataFrame, label: str, by: Sequence[str]) -> Figur
         ax.set(xlim=(0, 1), xticks=[0, 0.5, 1], ylim=(len(labels) - 0.5, -0.5))
         ax.xaxis.set_major_formatter(PercentFormatter(1, decimals=0))
         ax.grid(False)
-    _legend_below(figure, axes[0])
+    axes[0].legend()
     return figure
 
 
 def effects_figure(effects: pd.DataFrame) -> Figure:
-    """A forest plot of `numeracy.beside_paper`, without the intercept, which the items decide."""
+    """A forest plot of `numeracy.beside_paper`, without the intercept, which the items decide.
+
+    An estimate that lies off the axis is drawn as an arrowhead at its edge.
+    """
     shown = effects[effects["term"] != "(Intercept)"]
     terms = shown.drop_duplicates("term")
+    labels = [textwrap.fill(label, 22, break_on_hyphens=False) for label in terms["label"]]
+    heights = np.array([1 + 0.6 * label.count("\n") for label in labels])
+    middles = pd.Series(heights.cumsum() - heights / 2, terms["term"])
     fits = list(shown.groupby("fit", sort=False))
-    figure, ax = plt.subplots(figsize=(_WIDTH, 1.1 + 0.23 * len(terms)))
+    figure, ax = plt.subplots(figsize=(_WIDTH, 1.2 + 0.25 * heights.sum()))
     ax.axvline(0, color="0.3", linewidth=1)
     for place, (name, fit) in enumerate(fits):
-        rows = pd.Index(terms["term"]).get_indexer(fit["term"]) + 0.4 * (
-            place - (len(fits) - 1) / 2
+        rows = middles[fit["term"]].to_numpy() + 0.4 * (place - (len(fits) - 1) / 2)
+        low, value, high = (
+            fit[["low", "estimate", "high"]].clip(-_MAX_LOG_ODDS, _MAX_LOG_ODDS).values.T
         )
         colour = f"C{2 * place}"
-        ax.hlines(rows, fit["low"], fit["high"], color=colour)
-        ax.plot(fit["estimate"], rows, "os^"[place % 3], color=colour, ms=4.5, label=str(name))
-    rows = np.arange(len(terms))
-    ax.plot(terms["paper"], rows, "D", color="C1", fillstyle="none", mew=1.5, label="the paper's")
-    ax.set_yticks(rows, terms["label"])
-    ax.set_xlabel("change in the log-odds of a right answer, with 95% interval")
-    ax.set_ylim(len(terms) - 0.5, -0.5)
-    _legend_below(figure, ax)
+        ax.hlines(rows, low, high, color=colour)
+        for marker, chosen, label in [
+            ("os^"[place % 3], abs(value) < _MAX_LOG_ODDS, str(name)),
+            ("<", value == -_MAX_LOG_ODDS, None),
+            (">", value == _MAX_LOG_ODDS, None),
+        ]:
+            (dots,) = ax.plot(value[chosen], rows[chosen], marker, color=colour, label=label)
+            dots.set(clip_on=False, in_layout=False)
+    ax.plot(
+        terms["paper"], middles, "D", color="C1", fillstyle="none", mew=1.5, label="the paper's"
+    )
+    left, right = np.clip(ax.get_xlim(), -_MAX_LOG_ODDS, _MAX_LOG_ODDS)
+    ax.set_yticks(middles, labels)
+    ax.set(xlabel="change in log-odds", xlim=(left, right), ylim=(heights.sum(), 0))
+    ax.legend()
     return figure
+
+
+def effects_notes(notes: Iterable[str], system: str) -> str:
+    """The notes of `numeracy.fit_mixed` for a caption, with `system` named as script or format."""
+    text = " ".join(dict.fromkeys(notes))
+    for pattern, words in {
+        r"\b(operation|system|strategy|model)(?=\w)": "",  # lme4 joins a factor to its level.
+        r"Left out of \w+": "Left out of the fit",
+        r"\bsystem\b": system,
+        r"\b(SD of )index\b": r"\1the expressions' effects",
+        r"\bSD\b": "standard deviation",
+        r"\brows\b": "replies",
+        "_": " ",
+    }.items():
+        text = re.sub(pattern, words, text)
+    return re.sub(r"(^|\. )[a-z]", lambda start: start[0].upper(), text)
 
 
 def _panels(titles: Sequence[str], height: float, across: int) -> tuple[Figure, list[Axes]]:
@@ -135,10 +167,5 @@ def _panels(titles: Sequence[str], height: float, across: int) -> tuple[Figure, 
     for ax in axes[len(titles) :]:
         ax.set_visible(False)
     for ax, title in zip(axes, titles, strict=False):
-        ax.set_title(title, size="medium" if columns < 3 else 8)
+        ax.set_title(title, size="medium" if columns < 2 else 10)
     return figure, axes[: len(titles)]
-
-
-def _legend_below(figure: Figure, ax: Axes) -> None:
-    handles, names = ax.get_legend_handles_labels()
-    figure.legend(handles, names, loc="outside lower center", ncols=5, frameon=False)

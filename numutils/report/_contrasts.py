@@ -88,9 +88,10 @@ def describe_change(change: Estimate) -> str:
     if math.isnan(change.value):
         return "was not measured"
     value, low, high = (100 * number for number in change[:3])
+    points = "point" if f"{abs(value):.0f}" == "1" else "points"
     if low > 0:
-        return f"raises accuracy by {value:.0f} points ({low:.0f} to {high:.0f})"
+        return f"raises accuracy by {value:.0f} {points} ({low:.0f} to {high:.0f})"
     if high < 0:
-        return f"lowers accuracy by {-value:.0f} points ({-high:.0f} to {-low:.0f})"
-    signed = f"{value:z.0f} points, with an interval of {low:z.0f} to {high:z.0f}"
+        return f"lowers accuracy by {-value:.0f} {points} ({-high:.0f} to {-low:.0f})"
+    signed = f"{value:z.0f} {points}, with an interval of {low:z.0f} to {high:z.0f}"
     return f"makes no clear difference ({signed.replace('-', '−')})"

@@ -71,6 +71,7 @@ def test_models_at_the_floor_are_left_out_unless_all_are():
         ((0.2, 0.1, 0.3), "raises accuracy by 20 points (10 to 30)"),
         ((-0.2, -0.3, -0.1), "lowers accuracy by 20 points (10 to 30)"),
         ((-0.05, -0.1, 0), "makes no clear difference (−5 points, with an interval of −10 to 0)"),
+        ((0.012, 0.006, 0.02), "raises accuracy by 1 point (1 to 2)"),
         ((np.nan,) * 3, "was not measured"),
     ],
 )
@@ -94,3 +95,23 @@ def test_tokenizers_that_cut_alike_share_a_panel():
     panels = {ax.get_title(): [text.get_text() for text in ax.texts] for ax in figure.axes}
     plt.close(figure)
     assert panels == {"a\nc": ["1", "2", "1"], "b": ["1", "2", "2"]}
+
+
+def test_a_runaway_coefficient_becomes_an_arrowhead_and_spares_the_others():
+    effects = pd.DataFrame(
+        [("a", -1, -2, 0), ("b", -300, -900, 300)], columns=["term", "estimate", "low", "high"]
+    )
+    figure = report.effects_figure(effects.assign(fit="ours", label=effects["term"], paper=0.5))
+    (ax,) = figure.axes
+    drawn = {line.get_marker(): list(line.get_xdata()) for line in ax.lines}
+    plt.close(figure)
+    assert drawn["o"] == [-1] and drawn["<"] == [ax.get_xlim()[0]] == [-12] and not drawn[">"]
+
+
+def test_a_fits_notes_lose_their_column_names():
+    collinear = "total_digits was left out: it is collinear with operationsubtraction."
+    notes = [collinear, "The effects of system are relative to F2.", collinear]
+    assert report.effects_notes(notes, "format") == (
+        "Total digits was left out: it is collinear with subtraction. "
+        "The effects of format are relative to F2."
+    )
