@@ -8,13 +8,13 @@ from typing import Any
 import pandas as pd
 
 # Without these classes, MathJax would typeset whatever lies between two dollar signs.
-_CLASSES = "numutils tex2jax_ignore mathjax_ignore"
+CLASSES = "numutils tex2jax_ignore mathjax_ignore"
 
 
 def paragraph(text: str, kind: str = "prose") -> str:
     """`**bold**` is the only mark-up."""
     marked = re.sub(r"\*\*(.+?)\*\*", r"<strong>\1</strong>", html.escape(text))
-    return f'<p class="{_CLASSES} {kind}">{marked}</p>'
+    return f'<p class="{CLASSES} {kind}">{marked}</p>'
 
 
 def table(frame: pd.DataFrame, formats: Mapping[str, str] | str = ".3g") -> str:
@@ -33,17 +33,25 @@ def table(frame: pd.DataFrame, formats: Mapping[str, str] | str = ".3g") -> str:
         [cell(value, column) for value, column in zip(row, frame.columns, strict=True)]
         for row in frame.itertuples(index=False)
     ]
-    return _grid([str(column) for column in frame.columns], rows, "results")
+    return grid([str(column) for column in frame.columns], rows, "results")
 
 
-def verdict_table(claims: Sequence[Mapping[str, Any]]) -> str:
+def verdict_table(
+    claims: Sequence[Mapping[str, Any]], evidence: Mapping[str, str] | None = None
+) -> str:
+    """`evidence` gives the address that each claim's statement links to, by its id."""
+
+    def statement(claim: Mapping[str, Any]) -> str:
+        text = html.escape(claim["statement"])
+        return f'<a href="{html.escape(evidence[claim["id"]])}">{text}</a>' if evidence else text
+
     def noted(main: str, note: str | None) -> str:
         return main + (f"<br><small>{html.escape(note)}</small>" if note else "")
 
     rows = [
         [
             noted(
-                html.escape(claim["statement"]),
+                statement(claim),
                 ("Our own test, beside " if claim["ours"] else "") + claim["source"],
             ),
             html.escape(claim["paper"]),
@@ -56,15 +64,16 @@ def verdict_table(claims: Sequence[Mapping[str, Any]]) -> str:
         ]
         for claim in claims
     ]
-    return _grid(
+    return grid(
         ["Claim", "The paper", "Ours (95% interval), and the test", "Verdict"], rows, "claims"
     )
 
 
-def _grid(header: Sequence[str], rows: Sequence[Sequence[str]], kind: str) -> str:
+def grid(header: Sequence[str], rows: Sequence[Sequence[str]], kind: str) -> str:
+    """A table of cells that are HTML already."""
     head = "".join(f"<th>{html.escape(name)}</th>" for name in header)
     body = "\n".join("<tr>" + "".join(f"<td>{cell}</td>" for cell in row) + "</tr>" for row in rows)
     return (
-        f'<div class="{_CLASSES} {kind}"><table>\n<thead><tr>{head}</tr></thead>\n'
+        f'<div class="{CLASSES} {kind}"><table>\n<thead><tr>{head}</tr></thead>\n'
         f"<tbody>\n{body}\n</tbody></table></div>"
     )

@@ -2,6 +2,7 @@
 - id: probe-travels-embeddings
   statement: After a rotation, one model's probe reads another model's embeddings.
   source: Paper 1, §3.1 (exploratory)
+  evidence: rotation
   paper: Not tested
   measure: Accuracy on unseen values, with the most anchors
   reproduced: 0.5
@@ -11,6 +12,7 @@
 - id: probe-travels-hidden
   statement: The same holds for hidden states in unseen sentences.
   source: Paper 1, §3.2 (exploratory)
+  evidence: rotation
   paper: Not tested
   measure: Accuracy on unseen values at the middle layer, with the most anchors
   reproduced: 0.5
@@ -20,6 +22,7 @@
 - id: numbers-align-better
   statement: A rotation matches numbers better than ordinary words.
   source: Paper 1, §3.1 (exploratory)
+  evidence: rotation
   paper: Not tested
   measure: Lead of numbers in twins found, over both levels and all counts of anchors
   unit: points
@@ -29,6 +32,7 @@
 - id: scripts-share-geometry
   statement: Number tokens of other scripts are arranged as the Western ones are.
   source: Paper 1, §3.1 (exploratory)
+  evidence: twins
   paper: Not tested
   measure: Mean RSA with the Western twins, over encoders and scripts
   unit: number
@@ -39,6 +43,7 @@
 - id: probe-reads-scripts
   statement: A probe trained only on Western digits reads those tokens.
   source: Paper 1, §3.2 (exploratory)
+  evidence: twins
   paper: Not tested
   measure: Accuracy pooled over the encoders' tokens, resampling values
   reproduced: 0.5
@@ -48,6 +53,7 @@
 - id: operand-is-present
   statement: An operand in another script can be read from the states by a probe of its own.
   source: Paper 2, §3 (exploratory)
+  evidence: operands
   paper: Not tested
   measure: Accuracy on unseen values, over the middle half of the layers
   reproduced: 0.5
@@ -57,6 +63,7 @@
 - id: scripts-miss-western-code
   statement: In the middle layers, that operand lacks the code that Western digits have.
   source: Paper 2, §3 (exploratory)
+  evidence: operands
   paper: Not tested
   measure: The Western probe's lead on Western digits over other scripts, in those layers
   unit: points
@@ -67,6 +74,7 @@
 - id: formats-miss-western-code
   statement: There, a probe trained on unseparated digits misreads an operand in another format.
   source: Paper 2, §4 (exploratory)
+  evidence: operands
   paper: Not tested
   measure: The same probe's lead on plain digits over other formats
   unit: points
@@ -77,6 +85,7 @@
 - id: misreading-explains-errors
   statement: Most values lost to a script go with an operand that the model cannot rewrite.
   source: Paper 2, §3 (exploratory)
+  evidence: stages
   paper: Not tested item by item
   measure: Share of those sums in which an operand is rewritten wrongly
   reproduced: 0.5
@@ -85,6 +94,7 @@
 - id: patch-repairs
   statement: Half-way up, the Western spelling's states still repair a sum lost to a script.
   source: Paper 2, §3 (exploratory)
+  evidence: patching
   paper: Not tested
   measure: Share repaired, less the share with another expression's states
   unit: points
@@ -95,6 +105,7 @@
 - id: converting-beats-prompting-scripts
   statement: For scripts, converting to Western digits beats the prompting strategies.
   source: Paper 2, §3 (exploratory)
+  evidence: remedy
   paper: Not tested
   measure: Lead in right values over the best strategy that was run
   unit: points
@@ -104,6 +115,7 @@
 - id: converting-beats-prompting-formats
   statement: For formats, converting to plain digits beats the prompting strategies.
   source: Paper 2, §4 (exploratory)
+  evidence: remedy
   paper: Not tested
   measure: Lead in right values over the best strategy that was run
   unit: points

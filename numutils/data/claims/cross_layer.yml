@@ -1,6 +1,7 @@
 - id: one-layer-serves-others
   statement: A probe fitted to one hidden layer reads the other hidden layers.
   source: Paper 1, §3.3, Figure 5a
+  evidence: figure_5a
   paper: Transfers to near and distant layers
   probe: param-sin
   measure: Mean accuracy of param-sin on the hidden layers that it was not fitted to
@@ -10,6 +11,7 @@
 - id: one-layer-serves-others-spectral
   statement: A spectral probe fitted to one hidden layer reads the others.
   source: Paper 1, §3.3, Figure 5a
+  evidence: figure_5a
   paper: Not tested
   ours: true
   probe: spectral
@@ -20,6 +22,7 @@
 - id: ends-are-different
   statement: The first and last layers are the exception.
   source: Paper 1, §3.3, Figures 5a and 12
+  evidence: figure_5a
   paper: Transfer to both is poor
   probe: param-sin
   measure: Transfer to hidden layers, minus transfer to the first and last
@@ -30,6 +33,7 @@
 - id: held-out-layer
   statement: A probe fitted to all other layers reads a held-out hidden layer.
   source: Paper 1, §3.3, Figure 5b
+  evidence: figure_5b
   paper: Close to 100%
   probe: param-sin
   measure: Accuracy of param-sin with the middle layer held out
@@ -39,6 +43,7 @@
 - id: held-out-layer-spectral
   statement: A spectral probe fitted to all other layers reads each hidden layer.
   source: Paper 1, §3.3, Figure 5b
+  evidence: figure_5b
   paper: Not tested
   ours: true
   probe: spectral
@@ -49,6 +54,7 @@
 - id: residual-stream-carries
   statement: The residual stream holds the value better than what attention or the MLP adds to it.
   source: Paper 1, A.7, Figure 17
+  evidence: figure_17
   paper: About 99%, against 17% to 58% for the MLP and mostly under 15% for attention
   probe: param-sin
   measure: Lead of the residual stream over the better of the two, in the middle block
@@ -59,6 +65,7 @@
 - id: residual-stream-carries-spectral
   statement: The spectral probe reads the residual stream best.
   source: Paper 1, A.7, Figure 17
+  evidence: figure_17
   paper: Not tested
   ours: true
   probe: spectral
@@ -70,6 +77,7 @@
 - id: training-stabilises
   statement: Transfer between layers is higher with trained blocks than with random ones.
   source: Paper 1, §3.3
+  evidence: random_blocks
   paper: Not tested
   ours: true
   probe: spectral

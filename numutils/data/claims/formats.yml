@@ -3,6 +3,7 @@
 - id: format-penalty-protocol
   statement: On the paper's own task, arithmetic is less accurate in other formats than in F1.
   source: Paper 2, §4.2, Figure 5, Table 6
+  evidence: protocol
   paper: −0.99 to −2.26 in log-odds
   measure: F1 minus the other formats, under the paper's protocol
   unit: points
@@ -11,6 +12,7 @@
 - id: format-penalty
   statement: The same sum is less often right in other formats than in F1.
   source: Paper 2, §4.2 and §D.2, Figures 5 and 7, Table 6
+  evidence: figure_7
   paper: −0.99 to −2.26 in log-odds
   measure: F1 minus the other formats, over all strategies, in the main setting
   unit: points
@@ -19,6 +21,7 @@
 - id: commas-do-no-harm
   statement: F1 is about as easy as no formatting, or easier.
   source: Paper 2, §4.1, Figure 4
+  evidence: figure_4
   paper: Comparable or better for some models
   measure: F1 minus unformatted, with any output accepted
   unit: points
@@ -27,6 +30,7 @@
 - id: f2-hardest
   statement: F2, which swaps the comma and the full stop, is the hardest format.
   source: Paper 2, §4.2 and §D.2, Figures 5 and 7, Table 6
+  evidence: figure_7
   paper: −2.26 in log-odds; the next is −1.46
   measure: Lead of the next hardest format over F2
   unit: points
@@ -35,6 +39,7 @@
 - id: output-format-costs
   statement: Requiring the answer in the question's format lowers accuracy.
   source: Paper 2, §4.3 and §D.2, Table 6
+  evidence: figure_5
   paper: −0.793 in log-odds
   measure: Same format minus any output, in the other formats that were run
   unit: points
@@ -44,6 +49,7 @@
 - id: format-hint
   statement: Stating the two signs wins back some of that loss.
   source: Paper 2, §4.3, Table 6
+  evidence: figure_5
   paper: −0.075 in log-odds with the hint, −0.793 without
   measure: Gain over same format, in the other formats that were run
   unit: points
@@ -52,6 +58,7 @@
 - id: few-shot
   statement: Two worked examples help a great deal.
   source: Paper 2, §4.2, Figure 5, Table 6
+  evidence: figure_5
   paper: A gain of 20% to 60%
   measure: Gain over same format, in the other formats that were run
   unit: points
@@ -61,6 +68,7 @@
 - id: examples-fix-presentation
   statement: With examples, fewer right values are lost to their format or rounding.
   source: Paper 2, §D.4, Figure 8
+  evidence: figure_8
   paper: Far fewer instruction and format errors
   measure: Change in the share of those errors from same format, in the other formats that were run
   unit: points
@@ -70,6 +78,7 @@
 - id: tokens-per-digit
   statement: Accuracy falls as a format takes more tokens per digit.
   source: Paper 2, §4.3, Table 6
+  evidence: table_6
   paper: −0.514 in log-odds
   measure: The regression's coefficient
   unit: number
@@ -79,6 +88,7 @@
 - id: multiplication
   statement: Multiplication is harder than addition.
   source: Paper 2, §4.3, Table 6
+  evidence: table_6
   paper: −2.951 in log-odds
   measure: The regression's coefficient
   unit: number

@@ -1,6 +1,7 @@
 - id: ordinals-decoded
   statement: A sinusoidal probe reads a held-out day, month or numeral from the rest of its list.
   source: Paper 1, §4.3, Table 1
+  evidence: table_1
   paper: 144 of 174 (83%) over six models
   probe: param-sin
   measure: Share of items right at some checkpoint, which is the paper's score
@@ -10,6 +11,7 @@
 - id: param-sin-leads
   statement: Param-sin reads more held-out items than sin does.
   source: Paper 1, §4.3, Table 1
+  evidence: table_1
   paper: 83% against 53%
   probe: param-sin
   measure: Lead of param-sin over sin in the paper's score
@@ -19,6 +21,7 @@
 - id: first-item-missed
   statement: Among days and months, the errors fall on whichever item comes first.
   source: Paper 1, Limitations
+  evidence: first_item
   paper: Every error, also with the list reversed
   probe: param-sin
   measure: Share of the errors that fall on the first item, in both directions
@@ -28,6 +31,7 @@
 - id: zero-is-blind
   statement: The first item is missed because its label is zero.
   source: Paper 1, Limitations
+  evidence: first_item
   paper: Suspected, and not tested
   probe: param-sin
   ours: true
@@ -38,6 +42,7 @@
 - id: order-matters
   statement: The order can be read without choosing anything on the held-out item.
   source: Paper 1, §4.3, Table 1
+  evidence: shuffled
   paper: Not tested
   probe: param-sin
   ours: true

@@ -1,6 +1,7 @@
 - id: sinusoidal-inside
   statement: A sinusoidal probe reads a number's exact value from the hidden layers.
   source: Paper 1, §3.2, Figure 3
+  evidence: figure_3a
   paper: Over 90% in most layers and models
   probe: param-sin
   measure: Mean accuracy of param-sin on the hidden layers that it was fitted to
@@ -10,6 +11,7 @@
 - id: spectral-inside
   statement: A probe that may use waves of any frequency reads the exact value from hidden layers.
   source: Paper 1, §3.2, Figure 3
+  evidence: figure_3a
   paper: Not tested
   ours: true
   probe: spectral
@@ -20,6 +22,7 @@
 - id: waves-beat-lines
   statement: Sinusoidal probes beat linear, log-linear and binary ones.
   source: Paper 1, §3.2, Figure 3a
+  evidence: figure_3a
   paper: Both sinusoidal probes are the most accurate
   probe: param-sin
   measure: Lead of param-sin over the best of those three, on the hidden layers
@@ -29,6 +32,7 @@
 - id: ends-are-harder
   statement: The first and last layers are the hardest to read.
   source: Paper 1, §3.2, Figure 3b
+  evidence: figure_3a
   paper: Most scores under 80% are in those layers
   probe: param-sin
   measure: Lead of the hidden layers over the mean of the first and last
@@ -38,6 +42,7 @@
 - id: natural-contexts-generalise
   statement: Probes trained on sentences carry over to sums, but not the other way round.
   source: Paper 1, §3.2, Figure 4
+  evidence: figure_4
   paper: Only the natural-language probes generalise
   probe: param-sin
   measure: Accuracy from sentences to sums, minus that from sums to sentences
@@ -48,6 +53,7 @@
 - id: natural-contexts-spectral
   statement: Spectral probes carry over better from sentences to sums than back.
   source: Paper 1, §3.2, Figure 4
+  evidence: figure_4
   paper: Not tested
   ours: true
   probe: spectral
@@ -59,6 +65,7 @@
 - id: hidden-probes-are-sparse
   statement: Probes of hidden layers use fewer weights than those of the first and last.
   source: Paper 1, A.6, Figure 16
+  evidence: figure_16
   paper: Very few weights above 0.00001 in the middle layers
   probe: param-sin
   measure: Share of weights above 0.00001 at the two ends, minus that in the hidden layers

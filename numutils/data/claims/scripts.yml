@@ -3,6 +3,7 @@
 - id: script-tax-protocol
   statement: On the paper's own task, arithmetic is far less accurate in other scripts.
   source: Paper 2, §3.2.1, Figure 2
+  evidence: protocol_replies
   paper: A drop of 66% to 87% in four large models
   measure: Hindu-Arabic minus the other scripts, under the paper's protocol
   unit: points
@@ -12,6 +13,7 @@
 - id: script-tax
   statement: The same sum is far less often right in another script (the script tax).
   source: Paper 2, §3.2.1, Figure 2
+  evidence: figure_2
   paper: A drop of 66% to 87% in four large models
   measure: Hindu-Arabic minus the other scripts, in the main setting
   unit: points
@@ -21,6 +23,7 @@
 - id: every-script
   statement: Every other script is harder than Hindu-Arabic.
   source: Paper 2, §3.3, Table 4
+  evidence: figure_2
   paper: All 15 fitted coefficients are negative
   measure: Hindu-Arabic minus the best other script
   unit: points
@@ -29,6 +32,7 @@
 - id: script-hint
   statement: Naming the script in the prompt does not help.
   source: Paper 2, §3.2.2
+  evidence: figures_3_and_6
   paper: No noticeable improvement
   measure: Gain over digits only
   unit: points
@@ -38,6 +42,7 @@
 - id: native-operator
   statement: Writing the operator in the script's own language helps.
   source: Paper 2, §3.2.2, Figure 3, Table 4
+  evidence: figures_3_and_6
   paper: +0.369 in log-odds
   measure: Gain over digits only
   unit: points
@@ -46,6 +51,7 @@
 - id: native-prompt
   statement: Writing the whole question in that language helps.
   source: Paper 2, §3.2.2, Figure 3, Table 4
+  evidence: figures_3_and_6
   paper: +0.238 in log-odds
   measure: Gain over digits only
   unit: points
@@ -54,6 +60,7 @@
 - id: digit-mapping
   statement: A native question with a table of the script's digits helps.
   source: Paper 2, §3.3, Figure 3, Table 4
+  evidence: figures_3_and_6
   paper: +0.581 in log-odds, the largest gain
   measure: Gain over digits only
   unit: points
@@ -62,6 +69,7 @@
 - id: naming-and-translating
   statement: A model translates well the scripts that it can name.
   source: Paper 2, §3.1, Table 3
+  evidence: correlation
   paper: r = 0.70 over 80 pairs of model and script
   measure: Pearson's r over pairs of model and script
   unit: number
@@ -71,6 +79,7 @@
 - id: small-models-cannot-read
   statement: Small models fail to name or to translate most scripts.
   source: Paper 2, §C.2, Tables 8 and 9
+  evidence: tables_3_8_9
   paper: Mean accuracy of 1% to 62% in five models of 4B to 8B
   measure: Mean accuracy of local models on both tasks, over scripts
   direction: below
@@ -79,6 +88,7 @@
 - id: tokens-per-digit
   statement: Accuracy falls as a script takes more tokens per digit.
   source: Paper 2, §3.3, Table 4
+  evidence: table_4
   paper: −0.198 in log-odds
   measure: The regression's coefficient
   unit: number
@@ -88,6 +98,7 @@
 - id: multiplication
   statement: Multiplication is harder than addition.
   source: Paper 2, §3.3, Table 4
+  evidence: table_4
   paper: −1.136 in log-odds
   measure: The regression's coefficient
   unit: number

@@ -2,6 +2,7 @@
 - id: result-is-readable
   statement: A sinusoidal probe reads the result of a calculation from the model's states.
   source: Paper 1, §4.2, Figure 7
+  evidence: figure_7
   paper: Over 80% for multiplication
   probe: param-sin
   measure: Unseen results read at the best layer
@@ -11,6 +12,7 @@
 - id: param-sin-reads-as-well
   statement: Param-sin reads results as well as earlier probes, or better.
   source: Paper 1, §4.2, Figure 7
+  evidence: figure_7
   paper: Comparable or better
   probe: param-sin
   measure: Lead over the best earlier probe, each at its best layer
@@ -20,6 +22,7 @@
 - id: readable-when-right
   statement: The probe reads the result more often when the model gets it right.
   source: Paper 1, §4.2, Figure 8
+  evidence: figure_8
   paper: Separate curves for right and wrong answers
   probe: param-sin
   measure: Accuracy on right answers minus accuracy on wrong ones, at the best layer
@@ -30,6 +33,7 @@
 - id: hidden-results
   statement: When the model is wrong, some layer often holds the right result.
   source: Paper 1, A.8, Table 2
+  evidence: table_2
   paper: 26% to 94% of errors
   probe: param-sin
   measure: Share of errors with the result at some layer, minus the shuffled baseline
@@ -40,6 +44,7 @@
 - id: more-than-near-misses
   statement: Those hidden results are more than lucky near misses.
   source: Paper 1, A.8, Table 2
+  evidence: table_2
   paper: Not tested
   probe: param-sin
   ours: true
@@ -50,6 +55,7 @@
 - id: error-shrinks
   statement: The error of the probe's reading shrinks from layer to layer.
   source: Paper 1, A.8, Figure 18
+  evidence: figure_18
   paper: A falling trend in all four operations
   probe: param-sin
   measure: Rank correlation of mean absolute error with layer
@@ -61,6 +67,7 @@
 - id: steering-fixes-errors
   statement: Steering towards the true result's patch repairs wrong answers.
   source: Paper 1, §4.2, Figure 9
+  evidence: figure_9
   paper: Up to 30% (multiplication) and 42% (division)
   probe: param-sin
   measure: Share of errors fixed at the best layer and strength
@@ -70,6 +77,7 @@
 - id: param-sin-steers-better
   statement: Patches from param-sin repair more than patches from sin.
   source: Paper 1, §4.2, Figure 9
+  evidence: figure_9
   paper: Better in all but four settings
   probe: param-sin
   measure: Lead in errors fixed, averaged over the steered layers
@@ -79,6 +87,7 @@
 - id: steering-is-specific
   statement: The repair comes from the true result's patch, and not from any disturbance.
   source: Paper 1, §4.2, Figure 9
+  evidence: controls
   paper: Not tested
   probe: param-sin
   ours: true
@@ -89,6 +98,7 @@
 - id: sinusoids-steer-better
   statement: A sinusoidal patch repairs more than other ways of supplying the answer.
   source: Paper 1, §4.2, Figure 9
+  evidence: controls
   paper: Not tested
   probe: param-sin
   ours: true
@@ -99,6 +109,7 @@
 - id: steering-without-the-answer
   statement: Steering towards the probe's own reading makes the model more accurate.
   source: Paper 1, §4.2, Figure 9
+  evidence: controls
   paper: Not tested
   probe: param-sin
   ours: true
@@ -109,6 +120,7 @@
 - id: dropping-helps
   statement: Dropping a layer that breaks right results makes the model more accurate.
   source: Paper 1, A.8, Figure 19
+  evidence: figure_19
   paper: Better in four of six cases
   probe: param-sin
   measure: Mean change in accuracy over the layers that break most

@@ -1,6 +1,7 @@
 - id: numbers-agree-more
   statement: Every pair of models agrees more about numbers than about other tokens.
   source: Paper 1, §3.1, Figure 1
+  evidence: figure_1
   paper: Higher RSA for numbers in all pairs of eight models
   measure: Smallest lead in RSA of numbers over words, among all pairs
   unit: number
@@ -9,6 +10,7 @@
 - id: shared-structure
   statement: Models of different families give numbers the same similarity structure.
   source: Paper 1, §3.1, Figure 1
+  evidence: figure_1
   paper: High RSA within and across families
   measure: Mean RSA of numbers over pairs from different families
   unit: number
@@ -18,6 +20,7 @@
 - id: same-frequencies
   statement: All models agree perfectly on the strongest frequencies.
   source: Paper 1, §3.1, Figures 2b and 10
+  evidence: figure_2bc
   paper: IoU of 1 at k = 63
   measure: Mean IoU over pairs, at the paper's cut-off scaled to our range
   unit: number
@@ -27,6 +30,7 @@
 - id: specific-to-numbers
   statement: The agreement on frequencies is specific to numbers.
   source: Paper 1, §3.1, Figures 2c and 11
+  evidence: figure_2bc
   paper: Not found for random shared tokens
   measure: Mean lead in IoU of numbers over words, at that cut-off
   unit: number

@@ -1,0 +1,1 @@
+"""The generated parts of the book's pages, as Sphinx directives and hooks."""
