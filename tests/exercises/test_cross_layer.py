@@ -1,0 +1,29 @@
+import pytest
+from marking import assert_accepted, assert_rejected
+
+REORDER = "np.random.default_rng(0).permutation(X, axis=1)"
+WRONG = [
+    ("cross-layer-scale", ("axis=0", ""), "feature by feature"),
+    ("cross-layer-scale", ("X[train]", "X"), "Match both"),
+    ("cross-layer-scale", ("[train]", ""), "a leak"),
+    ("cross-layer-scale", "def rescale(X, home, train): return home", "does not follow"),
+    ("cross-layer-rotation", ("axis=1", "axis=0"), "the same map"),
+    ("cross-layer-rotation", (REORDER, "X * 100"), "neither stretch"),
+    ("cross-layer-rotation", (REORDER, "X"), "still reads"),
+    ("cross-layer-rotation", (REORDER, "X + 100"), "rescaling would cure"),
+]
+RIGHT = [
+    ("cross-layer-scale", (" + 1e-8", "")),
+    ("cross-layer-rotation", (REORDER, "X[:, ::-1]")),
+    ("cross-layer-rotation", (REORDER, "-X")),
+]
+
+
+@pytest.mark.parametrize(("label", "change", "message"), WRONG)
+def test_a_wrong_answer_is_explained(label, change, message):
+    assert_rejected(label, change, message)
+
+
+@pytest.mark.parametrize(("label", "change"), RIGHT)
+def test_another_right_answer_passes(label, change):
+    assert_accepted(label, change)

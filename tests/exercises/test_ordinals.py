@@ -1,0 +1,30 @@
+import pytest
+from marking import assert_accepted, assert_rejected
+
+PCA = "def to_circle(rows): return np.linalg.svd(rows, full_matrices=False)[2][:2].T"
+RANK = "(1 + np.sum(shuffled_scores >= true_score)) / (1 + len(shuffled_scores))"
+WRONG = [
+    ("ordinals-fitted-circle", PCA, "at distance 1"),
+    ("ordinals-fitted-circle", ("/ len(rows)", "/ (len(rows) - 1)"), "last back to the first"),
+    ("ordinals-luck", "def lucky_score(n, k, c): return 1 - (1 - 1 / n) ** k", "never changes"),
+    ("ordinals-luck", "def lucky_score(n, k, c): return min(1, (1 + c * (k - 1)) / n)", "repeat"),
+    ("ordinals-luck", ("(n_checkpoints - 1)", "n_checkpoints"), "one checkpoint"),
+    ("ordinals-own-list", (">=", "<="), "smaller p-value"),
+    ("ordinals-own-list", (">=", ">"), "ties matter"),
+    ("ordinals-own-list", (RANK, "np.mean(shuffled_scores >= true_score)"), "p is 0"),
+    ("ordinals-own-list", (RANK, "max(0.01, np.mean(shuffled_scores >= true_score))"), "in 20"),
+]
+RIGHT = [
+    ("ordinals-fitted-circle", ("2 * np.pi", "1 - 2 * np.pi")),
+    ("ordinals-own-list", (RANK, "np.mean(np.append(shuffled_scores, true_score) >= true_score)")),
+]
+
+
+@pytest.mark.parametrize(("label", "change", "message"), WRONG)
+def test_a_wrong_answer_is_explained(label, change, message):
+    assert_rejected(label, change, message)
+
+
+@pytest.mark.parametrize(("label", "change"), RIGHT)
+def test_another_right_answer_passes(label, change):
+    assert_accepted(label, change)
