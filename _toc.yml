@@ -25,17 +25,29 @@ parts:
   - caption: Beyond the papers
     chapters:
       - file: notebooks/bridge
+  - caption: Workshop
+    chapters:
+      - file: book/workshop/primer
+      - file: book/workshop/index
+      - file: book/workshop/notes
   - caption: Guide
     chapters:
       - file: book/guide/running
-      - file: book/guide/sweeps
+      - file: book/guide/own-model
       - file: book/guide/audit
-      - file: book/guide/parameters
-      - file: book/guide/probes
-      - file: book/guide/lens-and-lists
-      - file: book/guide/benchmark
       - file: book/guide/endpoints
+      - file: book/guide/large-models
+      - file: book/guide/sweeps
+      - file: book/guide/offline
+      - file: book/guide/probes
+      - file: book/guide/benchmark
       - file: book/guide/scoring-and-corpora
-      - file: book/guide/performance
       - file: book/guide/maintaining
       - file: book/guide/edition
+  - caption: Reference
+    chapters:
+      - file: book/guide/parameters
+      - file: book/guide/file-formats
+      - file: book/guide/limits
+      - file: book/guide/performance
+      - file: book/guide/api

@@ -56,9 +56,12 @@ def test_every_third_party_import_is_a_declared_dependency():
         if module not in {"numutils", *sys.stdlib_module_names}
         and not declared & set(map(canonicalize_name, providers.get(module, [])))
     }
-    # The one optional import, which says how to install it when it is missing.
-    assert undeclared == {("numutils/probes/_contexts.py", "datasets")}
-    assert "datasets" in names(PROJECT["optional-dependencies"]["datasets"])
+    # Each optional import is made only when needed, and says which extra to install.
+    assert undeclared == {
+        ("numutils/probes/_contexts.py", "datasets"),
+        ("numutils/cli/_sweep/_cluster.py", "distributed"),
+    }
+    assert {"datasets", "dask"} <= PROJECT["optional-dependencies"].keys()
 
 
 def test_each_pin_satisfies_the_declared_range():

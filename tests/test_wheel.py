@@ -157,5 +157,6 @@ def test_the_book_renders_from_the_saved_quick_outputs(installed, elsewhere):
         assert "quick profile" in (pages / f"notebooks/{chapter}.html").read_text("utf-8")
     written = {path.relative_to(ROOT).with_suffix(".html") for path in ROOT.glob("book/**/*.md")}
     assert [page for page in written if not (pages / page).exists()] == []
+    assert 'id="numutils.probes.make_probe"' in (pages / "book/guide/api.html").read_text("utf-8")
     left = {name for name in contents(installed.site / "numutils") if "__pycache__" not in name}
     assert left == installed.files.keys()

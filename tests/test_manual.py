@@ -1,0 +1,161 @@
+"""The guide and the workshop, checked against the code and the notebooks that they describe."""
+
+import importlib
+import json
+import pkgutil
+import re
+import shlex
+
+import nbformat
+import pytest
+from sphinx.cmd.build import build_main
+from sphinx.errors import ExtensionError
+
+import numutils
+from numutils import cli
+from numutils._sources import DATA, ROOT, chapter_names, notebook_path
+from numutils.cli import _reference, _workshop
+from numutils.cli._plan import plan
+
+PAGES = [ROOT / "README.md", *sorted(ROOT.glob("book/**/*.md"))]
+PUBLIC = [
+    f"numutils.{module.name}"
+    for module in pkgutil.iter_modules(numutils.__path__)
+    if not module.name.startswith("_") and module.name != "cli"
+]
+
+
+def text(page):
+    return (ROOT / "book" / page).read_text("utf-8")
+
+
+@pytest.mark.parametrize("name", PUBLIC)
+def test_the_reference_has_every_public_name(name):
+    assert f"```{{api}} {name}\n" in text("guide/api.md")
+    module = importlib.import_module(name)
+    exported = getattr(module, "__all__", [each for each in vars(module) if each[0] != "_"])
+    page = _reference.module_page(name)
+    documented = re.findall(r"\{py:(?:function|class|data)\} (\w+)", page)
+    assert sorted(documented) == sorted(exported)
+    for owner in (vars(module)[each] for each in exported):
+        if isinstance(owner, type) and not issubclass(owner, Exception | tuple):
+            methods = {k for k in dir(owner) if k[0] != "_" and callable(getattr(owner, k))}
+            entry = page.split(f"{{py:class}} {owner.__name__}")[1].split("\n````")[0]
+            assert methods <= set(re.findall(r"\{py:method\} (\w+)", entry))
+
+
+def test_the_reference_gives_signatures_as_written():
+    page = _reference.module_page("numutils.numerals")
+    assert "render(value: str | int | Decimal, system: str) -> str" in page
+    assert "The script's ten digits" in page
+
+
+def commands():
+    for page in PAGES:
+        lines = page.read_text("utf-8").replace("\\\n", " ")
+        for line in re.findall(r"^(?:[$>] )?numutils ([a-z]+ ?.*)$", lines, re.MULTILINE):
+            yield pytest.param(line, id=f"{page.stem}: {line[:40]}")
+
+
+@pytest.mark.parametrize("line", list(commands()))
+def test_each_printed_command_parses(line, monkeypatch):
+    words = shlex.split(re.split(r" [|>] ", line)[0], comments=True)
+    module = importlib.import_module(f"numutils.cli._{words[0]}")
+    parsed = []
+    monkeypatch.setattr(module, "main", parsed.append)
+    assert cli.main(words) == 0
+    if words[0] == "run":
+        assert plan(parsed[0].chapters, parsed[0].profile, parsed[0].settings)
+
+
+def test_the_guide_mentions_every_command():
+    guide = "".join(page.read_text("utf-8") for page in ROOT.glob("book/guide/*.md"))
+    assert [name for name in cli._COMMANDS if f"numutils {name}" not in guide] == []
+
+
+def minutes(clock):
+    hours, rest = clock.split(":")
+    return 60 * int(hours) + int(rest)
+
+
+def timetable(heading):
+    section = text("workshop/index.md").split(f"## {heading}\n")[1].split("\n## ")[0]
+    rows = re.findall(r"^\| (\d:\d\d) \| (\d+) \| (.+) \|$", section, re.MULTILINE)
+    return [(minutes(start), int(length), activity) for start, length, activity in rows]
+
+
+PLANS = [("Ninety minutes", 90), ("Half a day", 210)]
+
+
+@pytest.mark.parametrize(("heading", "total"), PLANS)
+def test_a_plans_timings_add_up(heading, total):
+    rows = timetable(heading)
+    assert [start for start, _, _ in rows] + [total] == [0] + [a + b for a, b, _ in rows]
+
+
+@pytest.mark.parametrize("heading", dict(PLANS))
+def test_a_plan_gives_each_exercise_its_budget_and_each_chapter_time_to_run(heading):
+    exercises = {}
+    for chapter in chapter_names():
+        source = "\n".join(cell.source for cell in nbformat.read(notebook_path(chapter), 4).cells)
+        found = re.findall(r"\{exercise\} (.+) \((\d+) minutes\)\n:label: (\S+)", source)
+        exercises |= {label: (chapter, title, int(budget)) for title, budget, label in found}
+    started, n_set = {}, 0
+    for start, length, activity in timetable(heading):
+        for chapter in re.findall(r"\*\*Run `(\w+)`", activity):
+            started[chapter] = start
+        for chapter in re.findall(r"Read \{doc\}`(\w+) <", activity):
+            assert start - started[chapter] >= 8, f"{chapter} may still be running"
+        if "Exercise" in activity:
+            title, label = re.search(r"Exercise: \{ref\}`(.+?) <(\S+)>`", activity).groups()
+            chapter, real_title, budget = exercises[label]
+            assert (title, length) == (real_title, budget)
+            assert start - started[chapter] >= 8
+            n_set += 1
+    assert n_set >= 3
+
+
+def test_the_numbers_to_expect_are_the_committed_ones():
+    committed = json.loads((DATA / "expected/probing.json").read_text("utf-8"))
+    labels = {"param-sin": "a", "gain from short periods [points]": "b", "sin [number]": "c"}
+    table = _workshop.expected_table("probing", labels)
+    assert table["Expect"].tolist() == [
+        f"{committed['param-sin']:.0%}",
+        f"{100 * committed['gain from short periods']:.0f} points",
+        f"{committed['sin']:.2f}",
+    ]
+    source = notebook_path("probing").read_text("utf-8")
+    tolerance = re.search(r'param-sin\\": \(param_sin.value, ([\d.]+)\)', source)[1]
+    assert table["Tolerance"][0] == f"±{100 * float(tolerance):g}"
+    with pytest.raises(ExtensionError, match="Choose from: .*param-sin"):
+        _workshop.committed("probing", "no such value")
+
+
+def test_they_stay_the_same_when_the_books_chapters_show_another_run(tmp_path):
+    other = notebook_path("probing").read_text("utf-8").replace("within 0.05 of", "within 0.77 of")
+    for folder in ("notebooks", "book/chapters"):
+        (tmp_path / folder).mkdir(parents=True)
+        (tmp_path / folder / "probing.ipynb").write_text(other, "utf-8")
+    (tmp_path / "conf.py").write_text("extensions = ['myst_parser', 'numutils.cli._workshop']")
+    (tmp_path / "index.md").write_text(
+        "# T\n\nIt is {quick}`probing: sin`.\n\n```{expected} probing\nsin: <b>\n```\n"
+    )
+    assert build_main([str(tmp_path), str(tmp_path / "html"), "-W", "-q"]) == 0
+    page = (tmp_path / "html/index.html").read_text("utf-8")
+    (_, expect, tolerance), *_ = _workshop.expected_table("probing", {"sin": ""}).to_numpy()
+    assert f"It is {expect}." in page
+    assert re.search(f"&lt;b&gt;.*{expect}.*{tolerance}", page)
+    assert "±77" not in page
+
+
+def test_the_notes_cover_every_chapter_and_type_no_share_of_their_own():
+    notes = text("workshop/notes.md")
+    assert re.findall(r"\{expected\} (\w+)", notes) == chapter_names()
+    assert not re.search(r"\d%|0\.\d", notes)
+
+
+def test_each_of_the_primers_pictures_is_small_and_has_alternative_text():
+    shown = re.findall(r"\{image\} pictures/(\S+)\n:alt: .{40,}", text("workshop/primer.md"))
+    sizes = {path.name: path.stat().st_size for path in ROOT.glob("book/workshop/pictures/*")}
+    assert sorted(shown) == sorted(sizes)
+    assert max(sizes.values()) < 80_000
