@@ -18,7 +18,8 @@ def rsa_p_value(
 
     Items are shuffled, not distances, since the distances that share an item are not independent.
     """
-    one, other = map(squareform, zscore(_distance_ranks({"first": first, "second": second}), 1))
+    ranks, _ = _distance_ranks({"first": first, "second": second})
+    one, other = map(squareform, zscore(ranks, 1))
     return _p_value(
         lambda order: np.sum(one * other[np.ix_(order, order)]), len(one), n_permutations, seed
     )

@@ -5,14 +5,13 @@ from collections.abc import Mapping
 
 import numpy as np
 import pandas as pd
-from scipy.stats import rankdata
 
 from numutils.errors import InputError
 
 
 def rsa(first: np.ndarray, second: np.ndarray) -> float:
     """Spearman correlation between the cosine distances among the rows of each array."""
-    return float(np.corrcoef(_distance_ranks({"first": first, "second": second}))[0, 1])
+    return float(np.corrcoef(_distance_ranks({"first": first, "second": second})[0])[0, 1])
 
 
 def rsa_pairs(
@@ -25,12 +24,10 @@ def rsa_pairs(
     """
     if len(embeddings) < 2 or n_resamples < 1:
         raise InputError("RSA needs at least two models and one resample. Give more.")
-    ranks = _distance_ranks(embeddings)
+    ranks, levels = _distance_ranks(embeddings)
     n_tokens = len(next(iter(embeddings.values())))
     one, other = np.triu_indices(n_tokens, 1)
     upper = np.triu_indices(len(ranks), 1)
-    # Tied distances share a level, so a resample is ranked by counting instead of sorting.
-    levels = (rankdata(ranks, "dense", axis=1) - 1).astype(np.intp)
     rng = np.random.default_rng(seed)
     resampled = np.empty((len(upper[0]), n_resamples))
     for draw in range(n_resamples):
@@ -44,22 +41,29 @@ def rsa_pairs(
     return frame.assign(n=n_tokens), resampled
 
 
-def _distance_ranks(embeddings: Mapping[str, np.ndarray]) -> np.ndarray:
+def _distance_ranks(embeddings: Mapping[str, np.ndarray]) -> tuple[np.ndarray, np.ndarray]:
+    """Each distance's rank, averaged over ties, and its level: how many distinct ones are smaller.
+
+    With the levels, a resample is ranked by counting instead of sorting.
+    """
     sizes = {len(rows) for rows in embeddings.values()}
     if len(sizes) != 1 or min(sizes) < 3:
         raise InputError(
             f"RSA needs the same three or more items in every array, and got {sorted(sizes)} rows."
         )
     upper = np.triu_indices(min(sizes), 1)
-    ranks = []
+    ranks, levels = [], []
     for name, rows in embeddings.items():
         vectors = np.asarray(rows, dtype=np.float64)
         norms = np.linalg.norm(vectors, axis=1, keepdims=True)
         if not (np.isfinite(norms) & (norms > 0)).all():
             raise InputError(f"A row of {name} is zero or NaN, so it has no direction. Drop it.")
         unit = vectors / norms
-        ranks.append(rankdata(1 - (unit @ unit.T)[upper]))
-    return np.array(ranks)
+        distances = 1 - (unit @ unit.T)[upper]
+        _, level, ties = np.unique(distances, return_inverse=True, return_counts=True)
+        ranks.append((np.cumsum(ties) - (ties - 1) / 2)[level])
+        levels.append(level)
+    return np.array(ranks), np.array(levels)
 
 
 def _weighted_spearman(levels: np.ndarray, weights: np.ndarray) -> np.ndarray:
