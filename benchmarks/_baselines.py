@@ -122,7 +122,6 @@ def greedy_replies(
     prefill: str,
     max_new_tokens: int,
     is_complete: Callable[[str], bool],
-    batch_size: int = 8,
 ) -> list[str]:
     """`generate` on batches of similar length. Each reply stops once `is_complete`."""
     texts = tokenizer.apply_chat_template(list(prompts), add_generation_prompt=True, tokenize=False)
@@ -138,6 +137,8 @@ def greedy_replies(
         return torch.tensor([text[-1:] != "\ufffd" and is_complete(text) for text in spell(ids)])
 
     order = sorted(range(len(sequences)), key=lambda index: len(sequences[index]))
+    # Among few prompts, a large batch would lose more to padding than it gains in decoding.
+    batch_size = min(max(len(order) // 8, 8), _BATCH)
     replies: dict[int, str] = {}
     for start in range(0, len(order), batch_size):
         members = order[start : start + batch_size]

@@ -66,7 +66,7 @@ def _parse(argv: Sequence[str] | None) -> argparse.Namespace:
     size.add_argument(
         "--whole",
         action="store_true",
-        help="train on every layer, and use every prompt and problem",
+        help="train on every layer, and use all the inputs",
     )
     arguments = parser.parse_args(argv)
     if unknown := [name for name in arguments.names if name not in BENCHMARKS]:

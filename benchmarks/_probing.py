@@ -30,18 +30,18 @@ _TUNED = _EARLY | {"rate": 2e-3, "top_frequency": math.pi}
 
 
 def activations(harness: Harness) -> Iterator[Row]:
-    samples, _, sequences = _inputs(harness)
-    ours, theirs = _our_pass(harness), _their_pass(harness)
+    sequences = _some_sentences(harness, harness.sizes.sentence_stride)
+    ours = harness.measure(our_states, harness.sizes.probed_model, sequences)
+    theirs = _their_pass(harness)
     states, tokens, weights = ours.output
-    plain = sum(ids.numel() for _, ids, _ in _baselines.batches(sequences))
-    best = harness.measure(multiply).seconds
-    rate = 2 * _MATRIX_SIZE**3 / best
+    plain = _padded_tokens(sequences)
+    rate = 2 * _MATRIX_SIZE**3 / harness.measure(multiply).seconds
 
     def share(count: int, run: Measurement) -> float:
         return 2 * weights * count / run.seconds / rate
 
     yield Pair(
-        f"Activations: {label(harness.sizes.probed_model)}, {len(samples):,} samples",
+        f"Activations: {label(harness.sizes.probed_model)}, {len(sequences):,} samples",
         "batched forward pass",
         ours,
         theirs,
@@ -58,17 +58,16 @@ def nnsight(harness: Harness) -> Iterator[Row]:
     if not importlib.util.find_spec("nnsight"):
         yield skipped("Activations, against nnsight", "nnsight")
         return
-    samples, _, sequences = _inputs(harness)
-    chosen = [sequences[index] for index in np.flatnonzero(samples["part"] == "validation")]
+    chosen = _some_sentences(harness, harness.sizes.nnsight_stride)
     ours = harness.measure(our_states, harness.sizes.probed_model, chosen)
     theirs = harness.measure(traced_states, harness.sizes.probed_model, chosen)
     check = close_states(ours.output[0], theirs.output)
-    yield Pair(f"Activations: {len(chosen):,} of those", "nnsight", ours, theirs, 10, check)
+    yield Pair(f"Activations: {len(chosen):,} samples", "nnsight", ours, theirs, 10, check)
 
 
 def probe(harness: Harness) -> Iterator[Row]:
     samples, n_values, _ = _inputs(harness)
-    states = _our_pass(harness).output[0]
+    states = _our_sweep(harness).output[1]
     layer = len(states) // 2
     inputs = states[layer], samples, n_values
     ours = harness.measure(our_probe, *inputs)
@@ -87,23 +86,26 @@ def probe(harness: Harness) -> Iterator[Row]:
 
 
 def every_layer(harness: Harness) -> Iterator[Row]:
-    samples, n_values, sequences = _inputs(harness)
-    ours = harness.measure(our_sweep, harness.sizes.probed_model, sequences, samples, n_values)
-    count = len(ours.output)
-    layers = list(range(count)) if harness.sizes.train_every_layer else [count // 2]
+    sizes, ours = harness.sizes, _our_sweep(harness)
+    accuracies = ours.output[0]
+    count = len(accuracies)
+    layers = list(range(count)) if sizes.train_every_layer else [count // 2]
     forward, trained = _their_pass(harness), [_their_training(harness, each) for each in layers]
+    timed = _some_sentences(harness, sizes.sentence_stride)
+    passes = _padded_tokens(_inputs(harness)[2]) / _padded_tokens(timed)
+    training = count * float(np.mean([each.seconds for each in trained]))
     theirs = dataclasses.replace(
         forward,
-        seconds=forward.seconds + count * float(np.mean([each.seconds for each in trained])),
+        seconds=passes * forward.seconds + training,
         peak_gb=max(each.peak_gb for each in [forward, *trained]),
     )
     passed, evidence = no_less_accurate(
-        float(np.mean([ours.output[layer] for layer in layers])),
+        float(np.mean([accuracies[layer] for layer in layers])),
         float(np.mean([each.output[0] for each in trained])),
     )
     against, where = "batched forward pass and the authors' recipe", "over all layers"
-    if not harness.sizes.train_every_layer:
-        against += f" (**estimated**: one layer's training × {count})"
+    if not sizes.train_every_layer:
+        against += f" (**estimated**: the pass above × {passes:.1f}, one training × {count})"
         where = f"at layer {layers[0]}"
     check = Check(passed, f"{evidence} {where}")
     yield Pair(f"Probing all {count} layers, end to end", against, ours, theirs, 25, check)
@@ -116,20 +118,33 @@ def _inputs(harness: Harness) -> tuple[pd.DataFrame, int, Tokens]:
     return samples, n_values, model.encode(samples["text"])
 
 
+def _some_sentences(harness: Harness, stride: int) -> Tokens:
+    """Every `stride`-th sentence, with all of its numbers."""
+    samples, _, sequences = _inputs(harness)
+    sentence = pd.factorize(samples["prefix"])[0]
+    return [sequences[index] for index in np.flatnonzero(sentence % stride == 0)]
+
+
+def _padded_tokens(sequences: Tokens) -> int:
+    return sum(ids.numel() for _, ids, _ in _baselines.batches(sequences))
+
+
 @functools.cache
-def _our_pass(harness: Harness) -> Measurement:
-    return harness.measure(our_states, harness.sizes.probed_model, _inputs(harness)[2])
+def _our_sweep(harness: Harness) -> Measurement:
+    samples, n_values, sequences = _inputs(harness)
+    return harness.measure(our_sweep, harness.sizes.probed_model, sequences, samples, n_values)
 
 
 @functools.cache
 def _their_pass(harness: Harness) -> Measurement:
-    return harness.measure(their_states, harness.sizes.probed_model, _inputs(harness)[2])
+    sequences = _some_sentences(harness, harness.sizes.sentence_stride)
+    return harness.measure(their_states, harness.sizes.probed_model, sequences)
 
 
 @functools.cache
 def _their_training(harness: Harness, layer: int) -> Measurement:
     samples, n_values, _ = _inputs(harness)
-    states = _our_pass(harness).output[0][layer]
+    states = _our_sweep(harness).output[1][layer]
     return harness.measure(their_probe, states, samples, n_values, harness.sizes.steps, {})
 
 
@@ -206,13 +221,13 @@ def their_probe(
 
 def our_sweep(
     clock: Clock, name: str, sequences: Tokens, samples: pd.DataFrame, n_values: int
-) -> list[float]:
-    """The test accuracy at each layer, starting from token ids."""
+) -> tuple[list[float], list[np.ndarray]]:
+    """The test accuracy and the states at each layer, starting from token ids."""
     model = on_cpu(name)
     layer_states(model, sequences[:WARM_UP])
-    return clock(
-        lambda: [
-            spectral_accuracy(states, samples, n_values)
-            for states in layer_states(model, sequences).values()
-        ]
-    )
+
+    def work() -> tuple[list[float], list[np.ndarray]]:
+        layers = list(layer_states(model, sequences).values())
+        return [spectral_accuracy(states, samples, n_values) for states in layers], layers
+
+    return clock(work)

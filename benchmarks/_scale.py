@@ -4,6 +4,7 @@ import io
 from collections.abc import Iterator
 from importlib.resources import files
 from pathlib import Path
+from typing import Any
 
 import pandas as pd
 
@@ -26,7 +27,7 @@ def samples(harness: Harness) -> Iterator[Row]:
     runs, counts = [], []
     for times in _TIMES:
         drawn, n_values = probing_samples(model, harness.sizes, times)
-        runs.append(harness.measure(our_sweep, name, model.encode(drawn["text"]), drawn, n_values))
+        runs.append(harness.measure(accuracies, name, model.encode(drawn["text"]), drawn, n_values))
         counts.append(len(drawn))
     small, large = runs
     before, after = (sum(run.output) / len(run.output) for run in runs)
@@ -38,6 +39,10 @@ def samples(harness: Harness) -> Iterator[Row]:
         large,
         Check(after >= before - _ACCURACY_SLACK, f"mean accuracy {before:.1%} → {after:.1%}"),
     )
+
+
+def accuracies(clock: Clock, *inputs: Any) -> list[float]:
+    return our_sweep(clock, *inputs)[0]
 
 
 def prompts(harness: Harness) -> Iterator[Row]:

@@ -3,6 +3,10 @@
 from dataclasses import dataclass
 from pathlib import Path
 
+import torch
+
+from numutils.models import load_model
+
 
 @dataclass(frozen=True)
 class Sizes:
@@ -12,6 +16,8 @@ class Sizes:
     n_test_values: int = 100
     steps: int = 20_000
     train_every_layer: bool = False
+    sentence_stride: int = 3  # Activations are compared on every third sentence.
+    nnsight_stride: int = 12
 
     chat_model: str = "HuggingFaceTB/SmolLM2-360M-Instruct"
     n_expressions: int = 3  # From each of two chapters, which have 20 and 21.
@@ -36,7 +42,9 @@ class Sizes:
     book_command: tuple[str, ...] = ("book",)
 
 
-WHOLE = Sizes(train_every_layer=True, n_expressions=21, n_problems=120)
+WHOLE = Sizes(
+    train_every_layer=True, sentence_stride=1, nnsight_stride=1, n_expressions=21, n_problems=120
+)
 
 
 def tiny_sizes(folder: Path) -> Sizes:
@@ -44,6 +52,7 @@ def tiny_sizes(folder: Path) -> Sizes:
     from tests.tiny import save_tiny
 
     neox, llama = (str(save_tiny(folder / name, name)) for name in ("gpt_neox", "llama"))
+    _plant_waves(Path(neox))
     return Sizes(
         probed_model=neox,
         n_train=240,
@@ -62,3 +71,13 @@ def tiny_sizes(folder: Path) -> Sizes:
         corpus_copies=1,
         book_command=("run", "universality", "-p", "model", neox, "-p", "models", llama),
     )
+
+
+def _plant_waves(folder: Path) -> None:
+    """Give the probes something to read, or comparing their accuracies would be a coin toss."""
+    model = load_model(folder, device="cpu")
+    ids, table = list(model.numbers.ids), model.network.get_input_embeddings().weight
+    periods = torch.logspace(0.4, 3, table.shape[1] // 2)
+    angles = 2 * torch.pi * torch.arange(len(ids))[:, None] / periods
+    table[ids] = 20 * torch.cat([angles.sin(), angles.cos()], dim=1)
+    model.network.save_pretrained(folder)
