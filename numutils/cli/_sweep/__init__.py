@@ -2,6 +2,7 @@
 
 import argparse
 import contextlib
+import io
 import sys
 from collections.abc import Generator, Sequence
 from pathlib import Path
@@ -31,6 +32,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def main(arguments: argparse.Namespace) -> None:
+    if isinstance(sys.stdout, io.TextIOWrapper):  # Few code pages hold every name and reason.
+        sys.stdout.reconfigure(errors="backslashreplace")
     grid = read_grid(arguments.grid)
     out = (arguments.out or Path("results", f"sweep-{arguments.grid.stem}")).expanduser()
     store = Store(out)

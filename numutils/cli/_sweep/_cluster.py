@@ -7,7 +7,9 @@ import platform
 import subprocess
 import sys
 import tempfile
+import time
 from collections.abc import Iterator, Sequence
+from concurrent.futures import CancelledError
 from pathlib import Path
 from typing import Any
 
@@ -30,7 +32,8 @@ def connect(address: str) -> Iterator[Any]:
             '--scheduler needs Dask. Install it with `pip install "dask[distributed]"`, or drop '
             "the option to run on this machine."
         ) from None
-    logging.getLogger("distributed").setLevel(logging.CRITICAL)  # We explain failures ourselves.
+    for name in ("distributed", "distributed.client"):  # We explain failures ourselves.
+        logging.getLogger(name).setLevel(logging.CRITICAL)
     try:
         client = distributed.Client(address, set_as_default=False)
     except (OSError, ValueError, TypeError, RuntimeError) as error:
@@ -56,6 +59,9 @@ def run_on_cluster(client: Any, jobs: Sequence[Job]) -> Iterator[tuple[Job, Outc
         except distributed.KilledWorker:
             reason = "Each worker that ran it died. Give the workers more memory or time."
             outcome, files = Outcome(FAILED, reason), {}
+        except CancelledError:
+            reason = "The scheduler was lost or restarted. Check that it is running."
+            outcome, files = Outcome(FAILED, reason), {}
         except Exception as error:
             reason = f"The cluster could not run it ({type(error).__name__}: {error})."
             outcome, files = Outcome(FAILED, reason), {}
@@ -79,6 +85,8 @@ def _run_on_worker(job: Job) -> tuple[Outcome, Files]:
             while process.poll() is None and _is_wanted(worker, key):
                 with contextlib.suppress(subprocess.TimeoutExpired):
                     process.wait(0.5)
+        if process.returncode < 0:
+            time.sleep(2)  # A batch system signals a whole job, so the worker may be next.
         if not _is_wanted(worker, key):
             raise distributed.Reschedule
         if process.returncode:

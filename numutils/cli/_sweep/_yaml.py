@@ -54,6 +54,9 @@ def read_yaml(path: Path) -> Entry:
         line = text.count("\n", 0, error.position) + 1
         raise LineError(line, "It holds a damaged or control character. Retype it.") from None
     except yaml.MarkedYAMLError as error:
+        if (position := text.find("\u00a0")) >= 0:
+            line = text.count("\n", 0, position) + 1
+            raise LineError(line, "It holds a no-break space. Retype it as a plain one.") from None
         mark = error.problem_mark or error.context_mark
         problem = ", ".join(filter(None, (error.context, error.problem)))
         raise LineError(
