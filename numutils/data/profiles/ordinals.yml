@@ -7,7 +7,7 @@ full:
     - distilbert/distilgpt2
     - FacebookAI/roberta-base
     - google-bert/bert-base-multilingual-cased
-  n_shuffles: 10
+  n_shuffles: 5
   steps: 2000
   learning_rate: 0.001
   features: 64
