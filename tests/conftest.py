@@ -25,6 +25,12 @@ def tiny_folder(tmp_path_factory):
 
 
 @pytest.fixture(scope="session")
+def twins(tmp_path_factory):
+    """Where `stand_ins` keeps its twins of the papers' models."""
+    return tmp_path_factory.mktemp("twins")
+
+
+@pytest.fixture(scope="session")
 def tiny_model(tiny_folder):
     """`tiny_model(architecture, family=None)` is that model, loaded on the CPU."""
     from numutils.models import load_model

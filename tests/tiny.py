@@ -25,11 +25,11 @@ _CHAT = (
 )
 
 
-def make_tokenizer(family):
+def make_tokenizer(family, words=WORDS):
     """Byte-level BPE. The "separate" family adds a start token, as Llama's does."""
     vocabulary = ["<s>", "</s>", *sorted(pre_tokenizers.ByteLevel.alphabet())]
     whole = [str(value) for value in range(WHOLE_NUMBERS[family])]
-    spaced = ["Ġ" + text for text in (WORDS + whole if family == "fused" else WORDS)]
+    spaced = ["Ġ" + text for text in (words + whole if family == "fused" else words)]
     merges = []
     for token in spaced + whole:
         for end in range(2, len(token) + 1):

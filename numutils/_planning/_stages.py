@@ -3,7 +3,6 @@
 This repeats what the notebooks do, so tests/notebooks compares it with real runs.
 """
 
-import itertools
 from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
@@ -52,14 +51,11 @@ def _layers(p: Values, model: Facts) -> int:
     return min(len(set(p["layers"] or range(model.layers + 1))), model.layers + 1)
 
 
-def _with_each_other(
-    main: Facts, others: Sequence[Facts], rows: int, kept: list[float]
-) -> list[Stage]:
-    """The main model stays loaded, and one model's states stay until the next one's are done."""
-    sizes = itertools.pairwise([0, *(_bytes(rows, each, each.layers + 1) for each in others)])
+def _with_each_other(main: Facts, others: Sequence[Facts], rows: int, states: float) -> list[Stage]:
+    """The main model and its states stay, while each of the others comes and goes."""
     return [
-        Stage([main, each], [*kept, *pair], _bytes(rows, each))
-        for each, pair in zip(others, sizes, strict=True)
+        Stage([main, each], [states, _bytes(rows, each, each.layers + 1)], _bytes(rows, each))
+        for each in others
     ]
 
 
@@ -67,24 +63,20 @@ def _probing(p: Values, main: Facts, *others: Facts) -> list[Stage]:
     rows, layers = _samples(p), _layers(p, main)
     states = _bytes(rows, main, layers)
     sums = _bytes(rows, main, min(max(p["n_slow_layers"], 1), layers))
-    visits = _with_each_other(main, others, rows, [states])
-    last = visits[-1].states[-1:] if visits else []
-    return [*visits, Stage([main], [states, *last, sums], _bytes(rows, main))]
+    with_sums = Stage([main], [states, sums], _bytes(rows, main))
+    return [with_sums, *_with_each_other(main, others, rows, states)]
 
 
 def _cross_layer(p: Values, main: Facts, *others: Facts) -> list[Stage]:
     rows = _samples(p)
     layer, states = _bytes(rows, main), _bytes(rows, main, _layers(p, main))
-    per_feature = FLOAT_BYTES * rows * min(p["n_blocks"], main.layers)
-    projections = per_feature * (main.width + 2 * (main.keys or main.width))
-    components = projections + per_feature * 4 * main.width
-    visits = _with_each_other(main, others, rows, [states])
-    kept = [states, *(visits[-1].states[-1:] if visits else [])]
+    projections = FLOAT_BYTES * rows * (main.width + 2 * (main.keys or main.width))
+    components = (projections + 4 * layer) * min(p["n_blocks"], main.layers)
     return [
-        *visits,
-        Stage([main], [*kept, components]),
-        Stage([], [*kept, components], held=projections),
-        Stage([main], [*kept, states], layer, untrained=[main]),
+        *_with_each_other(main, others, rows, states),
+        Stage([main], [states, components]),
+        Stage([], [states, components], projections),  # Query, key and value, side by side.
+        Stage([main], [states, states], layer, untrained=[main]),
     ]
 
 

@@ -5,6 +5,7 @@ import json
 import pandas as pd
 import tiny
 import torch
+from stand_ins import run_paper
 
 from numutils import numeracy
 from numutils.cli import main
@@ -109,3 +110,12 @@ def test_planted_answers_come_out_of_all_four_parts(tmp_path):
     assert all(claim["ours"] for claim in claims.values())
     unlearnt = claims["converting-beats-prompting-formats"]
     assert unlearnt["verdict"] == "inconclusive" and "floor" in unlearnt["reason"]
+
+
+def test_the_paper_profile_carries_nothing_between_unrelated_models(twins, tmp_path):
+    sizes = {"n_sentences": 2, "n_anchors": [800], "n_permutations": 9, "layers": [2]}
+    sizes |= {"scripts": ["Thai"], "formats": ["F2"], "n_script_items": 4, "n_format_items": 4}
+    sizes |= {"max_script_tokens": 2, "max_format_tokens": 2}
+    claims = run_paper("bridge", tmp_path, twins, encoders=[bilingual(tmp_path / "both")], **sizes)
+    assert claims["probe-travels-embeddings"]["verdict"] == "not reproduced"
+    assert "floor" in claims["patch-repairs"]["reason"]

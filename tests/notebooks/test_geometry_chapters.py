@@ -1,15 +1,13 @@
-"""The first three chapters on the papers' kind of tokenizer. Random weights must earn nothing."""
-
-import json
+"""The first three chapters at the paper profile, on twins. Random weights must earn nothing."""
 
 import pandas as pd
 import pytest
-import tiny
 import transformers
+from stand_ins import make_tokenizer, run_paper
 
 from numutils.cli import main
 
-SMALL = {"steps": 10, "n_train": 1200, "n_test": 200}
+SMALL = {"steps": 2, "n_train": 1200, "n_test": 200}
 
 
 def run(chapter, out, **parameters):
@@ -17,29 +15,29 @@ def run(chapter, out, **parameters):
     return main(["run", chapter, *settings, "--out", str(out)])
 
 
-def verdicts(folder):
-    return {c["id"]: c["verdict"] for c in json.loads((folder / "claims.json").read_text())}
-
-
-def test_unrelated_models_share_no_geometry_and_the_first_may_be_an_encoder(tiny_folder, tmp_path):
-    tokenizer, encoder = tiny.make_tokenizer("separate"), tmp_path / "encoder"
+def test_unrelated_models_share_no_geometry_and_the_first_may_be_an_encoder(twins, tmp_path):
+    tokenizer, encoder = make_tokenizer("separate"), tmp_path / "encoder"
     sizes = {"vocab_size": len(tokenizer), "hidden_size": 24, "num_hidden_layers": 1}
     transformers.set_seed(0)
     transformers.BertForMaskedLM(transformers.BertConfig(**sizes)).save_pretrained(encoder)
     tokenizer.save_pretrained(encoder)
-    others = f"{tiny_folder('gpt2')},{tiny_folder('gpt_neox')}"
-    assert run("universality", tmp_path, model=encoder, models=others, n_resamples=20) == 0
-    assert verdicts(tmp_path / "universality")["shared-structure"] == "not reproduced"
-    assert pd.read_csv(tmp_path / "universality/figure_1.csv")["n"].eq(300).all()
+    claims = run_paper("universality", tmp_path, twins, model=encoder, n_resamples=3, n_values=300)
+    assert claims["shared-structure"]["verdict"] == "not reproduced"
+    pairs = pd.read_csv(tmp_path / "universality/figure_1.csv")
+    assert len(pairs) == 2 * 28 and pairs["n"].eq(300).all()  # Eight models, numbers and words.
 
 
 @pytest.mark.parametrize(
-    ("chapter", "claim"),
-    [("probing", "spectral-inside"), ("cross_layer", "held-out-layer-spectral")],
+    ("chapter", "figure"), [("probing", "figure_3b"), ("cross_layer", "figure_5b")]
 )
-def test_an_untrained_model_cannot_be_read(tiny_folder, tmp_path, chapter, claim):
-    assert run(chapter, tmp_path, model=tiny_folder("olmo2"), models="[]", **SMALL) == 0
-    assert verdicts(tmp_path / chapter)[claim] == "not reproduced"
+def test_an_untrained_model_cannot_be_read(twins, tmp_path, chapter, figure):
+    claims = run_paper(chapter, tmp_path, twins, **SMALL)
+    scores = pd.read_csv(tmp_path / chapter / f"{figure}.csv").query("probe == 'param-sin'")
+    assert scores.groupby("model")["layer"].nunique().tolist() == [4] * 6
+    assert scores["correct"].max() < 0.05
+    assert not {claim["verdict"] for claim in claims.values()} & {"reproduced", "partly"}
+    if chapter == "probing":
+        assert claims["spectral-inside"]["verdict"] == "not reproduced"
 
 
 @pytest.mark.parametrize(

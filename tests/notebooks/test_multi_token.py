@@ -1,27 +1,25 @@
-import json
-
 import pandas as pd
 import pytest
+from stand_ins import run_paper, save_stand_in
 
-from numutils.cli import main
-
-SMALL = {"n_values": 300, "n_train": 100, "n_test": 48, "steps": 4, "band_start": 0, "layers": "2"}
+SMALL = {"n_values": 300, "n_train": 100, "n_test": 48, "steps": 4, "layers": "2"}
 
 
-@pytest.mark.parametrize("family", ["separate", "digits"])
+@pytest.mark.parametrize(
+    ("model", "family"),
+    [("meta-llama/Llama-3.2-1B", "separate"), ("Qwen/Qwen3-4B-Instruct-2507", "digits")],
+)
 def test_other_tokenizers_run_and_an_untrained_model_earns_no_verdict(
-    family, tiny_folder, tmp_path
+    model, family, twins, tmp_path
 ):
-    parameters = SMALL | {"model": tiny_folder("llama", family), "device": "cpu"}
-    options = [str(word) for pair in parameters.items() for word in ("-p", *pair)]
-    assert main(["run", "multi_token", *options, "--out", str(tmp_path / "out")]) == 0
+    twin = save_stand_in(twins, model)
+    claims = run_paper("multi_token", tmp_path, twins, model=twin, **SMALL).values()
 
-    results = tmp_path / "out" / "multi_token"
+    results = tmp_path / "multi_token"
     figure = pd.read_csv(results / "figure_6.csv")
     assert len(figure) == 2 * 4 * 6  # Parts, methods and offsets.
     assert set(figure["offset"]) == set(range(-5, 1))
     assert set(pd.read_csv(results / "by_layer.csv")["layer"]) == {0, 2}
-    claims = json.loads((results / "claims.json").read_text("utf-8"))
     assert not {claim["verdict"] for claim in claims} & {"reproduced", "partly"}
     is_excused = [claim["reason"] == "Ten digits leave no value to hold out." for claim in claims]
     assert set(is_excused) == {family == "digits"}

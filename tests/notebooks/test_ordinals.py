@@ -1,26 +1,21 @@
-import json
-
 import pandas as pd
 import pytest
-
-from numutils.cli import main
+from stand_ins import run_paper, save_stand_in
 
 ITEMS = ["ab", "cd ef", "=gh", "a much longer item", "42"]
 
 
-def test_a_users_list_joins_the_table_but_not_the_claims(tiny_folder, tmp_path):
-    parameters = {"model": tiny_folder("gpt2"), "models": "[]", "items": ",".join(ITEMS)}
-    parameters |= {"steps": 20, "n_shuffles": 1}
-    options = [str(word) for pair in parameters.items() for word in ("-p", *pair)]
-    assert main(["run", "ordinals", *options, "--out", str(tmp_path / "out")]) == 0
+def test_a_users_list_joins_the_table_but_not_the_claims(twins, tmp_path):
+    other = save_stand_in(twins, "allenai/OLMo-2-0425-1B")
+    sizes = {"steps": 10, "n_shuffles": 1}
+    claims = run_paper("ordinals", tmp_path, twins, models=[other], items=ITEMS, **sizes)
 
-    results = tmp_path / "out" / "ordinals"
-    table = pd.read_csv(results / "table_1.csv").set_index("list")
+    table = pd.read_csv(tmp_path / "ordinals" / "table_1.csv").set_index("list")
+    assert set(table["model"]) == {"Llama-3.2-1B", other.name}
     assert table["of"].to_dict() == {"your list": 5, "days": 7, "months": 12, "numerals": 10}
     assert (table["param-sin, blind"] <= table["param-sin, best"]).all()
-    claims = {c["id"]: c for c in json.loads((results / "claims.json").read_text("utf-8"))}
     assert claims["ordinals-decoded"]["n"] == 29
-    assert claims["ordinals-decoded"]["measured"] * 29 == pytest.approx(
+    assert claims["ordinals-decoded"]["measured"] * 2 * 29 == pytest.approx(
         table["param-sin, best"].drop("your list").sum()
     )
     assert claims["order-matters"]["verdict"] != "reproduced"

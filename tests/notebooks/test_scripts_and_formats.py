@@ -6,27 +6,41 @@ import random
 import pandas as pd
 import pytest
 from mock_endpoint import MockEndpoint, completion
+from stand_ins import run_paper
 
 from numutils import numeracy
+from numutils._planning._requests import count_requests
+from numutils._planning._uses import with_defaults
 from numutils.cli import main
+from numutils.cli._plan import plan
 from numutils.numerals import FORMATS, SCRIPTS, render
 
 MARKUP = "=1+1 <script>alert(1)</script>"
 
 
-def run(chapter, folder, **parameters):
-    options = [part for name, value in parameters.items() for part in ("-p", name, str(value))]
+def run(chapter, folder, server, **parameters):
+    pairs = [(name, str(value)) for name, value in parameters.items()]
+    [counted] = count_requests(chapter, with_defaults(plan([chapter], "quick", pairs))[chapter])
+    options = [part for pair in pairs for part in ("-p", *pair)]
     assert main(["run", chapter, *options, "--out", str(folder)]) == 0
+    assert counted.total == len(server.bodies)
     claims = json.loads((folder / chapter / "claims.json").read_text("utf-8"))
     return {claim["id"]: claim for claim in claims}
 
 
 @pytest.fixture
-def planted(tiny_folder, monkeypatch):
-    """`planted(requests, chance)` serves right answers at that rate, and gives the parameters."""
+def server(monkeypatch):
     monkeypatch.setenv("no_proxy", "127.0.0.1")
     for name in ("OPENAI_API_KEY", "NUMUTILS_API_KEY"):
         monkeypatch.delenv(name, raising=False)
+    with MockEndpoint() as server:
+        server.respond = lambda body: completion(MARKUP)
+        yield server
+
+
+@pytest.fixture
+def planted(tiny_folder, server):
+    """`planted(requests, chance)` serves right answers at that rate, and gives the parameters."""
 
     def plant(requests, chance):
         generator, replies = random.Random(0), {}
@@ -51,11 +65,10 @@ def planted(tiny_folder, monkeypatch):
             "max_protocol_tokens": 2,
         }
 
-    with MockEndpoint() as server:
-        yield plant
+    return plant
 
 
-def test_scripts_finds_a_planted_tax_in_all_21_scripts(planted, tmp_path):
+def test_scripts_finds_a_planted_tax_in_all_21_scripts(planted, server, tmp_path):
     strategies = ["digits_only", "prompt_native_mapping"]
     to_read = numeracy.expressions("short", 6).drop_duplicates("left").head(3)
     requests = pd.concat(
@@ -80,6 +93,7 @@ def test_scripts_finds_a_planted_tax_in_all_21_scripts(planted, tmp_path):
     claims = run(
         "scripts",
         tmp_path,
+        server,
         **planted(requests, chance),
         scripts=",".join(SCRIPTS),
         strategies=strategies[1],
@@ -100,7 +114,7 @@ def test_scripts_finds_a_planted_tax_in_all_21_scripts(planted, tmp_path):
     assert "&lt;script&gt;" in page and "<script>" not in page and "missing from" not in page
 
 
-def test_formats_finds_planted_effects_with_their_signs(planted, tmp_path):
+def test_formats_finds_planted_effects_with_their_signs(planted, server, tmp_path):
     items = numeracy.expressions("long", 40, operations=numeracy.OPERATIONS[:3])
 
     def chance(row):
@@ -111,7 +125,7 @@ def test_formats_finds_planted_effects_with_their_signs(planted, tmp_path):
 
     parameters = planted(numeracy.format_requests(items, style="terse"), chance)
     parameters |= {"tokenizer_of": "{}", "formats": ",".join(FORMATS), "n_items": 40}
-    claims = run("formats", tmp_path, **parameters)
+    claims = run("formats", tmp_path, server, **parameters)
     for found in ("format-penalty", "f2-hardest", "output-format-costs", "few-shot"):
         assert claims[found]["verdict"] == "reproduced"
     assert claims["format-hint"]["verdict"] != "reproduced"
@@ -123,10 +137,19 @@ def test_formats_finds_planted_effects_with_their_signs(planted, tmp_path):
     assert effects.loc["systemF2", "high"] < 0 < effects.loc["strategyfew_shot", "low"]
 
 
-@pytest.mark.parametrize("chapter", ["scripts", "formats"])
-def test_a_served_model_at_the_floor_decides_nothing(chapter, planted, tmp_path):
-    served = planted(pd.DataFrame(), None)
-    as_paper = {"tier": "paper", "style": "paper", "prefill": "", "n_items": 20}
-    parameters = {name: served[name] for name in ("model", "endpoint", "vocabularies")}
-    claims = run(chapter, tmp_path, **parameters, **as_paper)
+@pytest.mark.parametrize(
+    ("chapter", "systems", "temperature"),
+    [("scripts", ["Chinese", "Thai"], 0.7), ("formats", ["F2"], 0.3)],
+)
+def test_the_papers_nine_models_at_the_floor_decide_nothing(
+    chapter, systems, temperature, server, twins, tiny_folder, tmp_path
+):
+    sizes = {chapter: systems, f"protocol_{chapter}": systems, "vocabularies": tiny_folder("gpt2")}
+    sizes |= {"n_items": 4, "n_protocol_items": 4, "max_new_tokens": 2, "max_protocol_tokens": 2}
+    sizes |= {"n_reading_items": 2} if chapter == "scripts" else {}
+    claims = run_paper(chapter, tmp_path, twins, server, **sizes)
+    claims.pop("small-models-cannot-read", None)  # Which is as true of random ones.
     assert {claim["verdict"] for claim in claims.values()} == {"inconclusive"}
+    assert {body["temperature"] for body in server.bodies} == {temperature}
+    figure = "figure_2" if chapter == "scripts" else "figure_4"
+    assert pd.read_csv(tmp_path / chapter / f"{figure}.csv")["model"].nunique() == 9

@@ -5,6 +5,7 @@ import json
 import pandas as pd
 import tiny
 import torch
+from stand_ins import run_paper
 
 from numutils.cli import main
 from numutils.models import load_model
@@ -22,12 +23,12 @@ SETTINGS = {f"n_{part}": size for part, size in SIZES.items()} | {
 }
 
 
-def model_that_knows(folder, architecture, every):
+def model_that_knows(folder, architecture, every, shares=(0.15, 0.3)):
     """It knows the answer to every nth validation and test problem of each operation."""
     model = load_model(tiny.save_tiny(folder / "start", architecture), device="cpu")
     form = answer_form(model)
     count = len(form.results)
-    split = split_values(count, round(0.15 * count), round(0.3 * count))
+    split = split_values(count, *(round(share * count) for share in shares))
     results = {part: values + form.results.start for part, values in split.items()}
     known = [
         draw_problems(operation, results, SIZES).query("part != 'train'")[::n]
@@ -60,21 +61,22 @@ def run(out, **settings):
     pairs = [word for pair in (SETTINGS | settings).items() for word in ("-p", *map(str, pair))]
     assert not main(["run", "steering", *pairs, "--out", str(out)])
     claims = json.loads((out / "steering" / "claims.json").read_text())
+    return {claim["id"]: claim for claim in claims}, tables_in(out)
+
+
+def tables_in(out):
     tables = {path.stem: pd.read_csv(path) for path in (out / "steering").glob("*.csv")}
     assert not any(table.empty for table in tables.values())
-    return {claim["id"]: claim for claim in claims}, tables
+    return tables
 
 
-def test_four_operations_with_one_token_results(tmp_path):
+def test_the_paper_profiles_four_operations_with_one_token_results(tmp_path, twins):
     every = {"addition": 1, "multiplication": 2, "division": 2}
-    claims, tables = run(
-        tmp_path,
-        model=model_that_knows(tmp_path, "gpt_neox", every),
-        operations="addition,subtraction,multiplication,division",
-        constrain_patches=False,
-        softmax_over_all=True,
-        n_sums=10,
-    )
+    model = model_that_knows(tmp_path, "llama", every, shares=(0.1, 0.15))
+    sizes = {f"n_{part}": size for part, size in SIZES.items()}
+    sizes |= {"n_sums": 10, "probe_steps": 5, "patch_steps": 5, "param_sin_width": 32}
+    claims = run_paper("steering", tmp_path, twins, model=model, min_errors=4, **sizes)
+    tables = tables_in(tmp_path)
     assert tables["figure_7"]["operation"].nunique() == 4
     for name in ("figure_9", "controls", "dropped_layers"):
         assert set(tables[name]["operation"]) == {"multiplication", "division"}

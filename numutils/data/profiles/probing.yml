@@ -12,9 +12,14 @@ paper:
     - allenai/OLMo-2-0425-1B
     - allenai/OLMo-2-1124-7B
     - microsoft/phi-4
-  contexts: ["hf:meta-math/MetaMathQA#query", "hf:deepmind/aqua_rat:raw#question"]
-  n_train: 24000
-  n_test: 2400
+  # 570,000 of the paper's 700,000 texts (its Table 3), in the columns that the authors' code reads.
+  # The other five sets need a loading script, a git clone or two columns joined.
+  contexts:
+    - hf:meta-math/MetaMathQA#original_question
+    - hf:ucinlp/drop#passage
+    - hf:deepmind/aqua_rat:raw#question
+  n_train: 100000  # The authors draw this many texts, and read every number in each.
+  n_test: 4096
   n_slow_layers: 100  # More than any of them has: every layer.
   n_other_layers: 100
   steps: 20000

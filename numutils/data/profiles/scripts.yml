@@ -12,8 +12,8 @@ full:
   max_protocol_tokens: 72 # the longest answers, at four tokens a digit
 paper:
   # The paper's nine models (its Table 7). Serve the 70B one yourself, as with `vllm serve`.
-  # Each model gets about 36,000 requests. The run prints how many are new and refuses to pay for
-  # them until you raise `max_requests`.
+  # `--dry-run` counts the requests, and a run refuses to pay for them until you raise
+  # `max_requests`.
   model: claude-sonnet-4-5
   models:
     - gpt-4o-2024-08-06

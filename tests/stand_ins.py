@@ -1,0 +1,144 @@
+"""The `paper` profiles, run on a tiny random-weight twin of each of their models."""
+
+import functools
+import itertools
+import json
+import os
+from collections import Counter
+from unittest import mock
+
+import tiny
+import torch
+import transformers
+
+from numutils._planning._facts import find_facts
+from numutils._planning._requests import count_requests
+from numutils._planning._stages import stages
+from numutils._planning._uses import model_uses, served_models, with_defaults
+from numutils._settings import cache_dir
+from numutils._sources import DATA
+from numutils.cli import main
+from numutils.cli._plan import plan
+
+# By the start of the Hub name: the architecture, and how its tokenizer writes numbers.
+KINDS = {
+    "meta-llama/Llama-3": ("llama", "separate"),
+    "allenai/OLMo-2": ("olmo2", "separate"),
+    "allenai/Olmo-3": ("olmo3", "separate"),
+    "microsoft/phi-4": ("phi3", "separate"),
+    "microsoft/Phi-4": ("phi3", "separate"),
+    "google/gemma-3": ("gemma3", "digits"),
+    "Qwen/Qwen3": ("qwen3", "digits"),
+    "bigscience/bloomz": ("bloom", "fused"),
+}
+# The profiles compare 1,000 numbers with as many words, from the 2,000th on.
+WORDS = ["".join(letters) for letters in itertools.product("abcdefghijklmno", repeat=3)]
+_MODELS = ("model", "models", "source_model", "target_model")
+# All that a test may change besides. Rates, temperatures, tiers and wordings stay the paper's.
+_NAMES_AND_DATA = {*_MODELS, "encoders", "vocabularies", "items"}
+_SIZES = {"steps", "probe_steps", "patch_steps", "layers", "param_sin_width", "min_errors"}
+_SIZES |= {"scripts", "formats", "protocol_scripts", "protocol_formats"}
+_HEADER_BYTES = 5000
+make_tokenizer = functools.cache(lambda family: tiny.make_tokenizer(family, WORDS))
+
+
+@functools.cache
+def save_stand_in(root, name):
+    """Write the twin of the Hub model `name` to a folder of that name, in bfloat16 as most are."""
+    [(architecture, family)] = [kind for start, kind in KINDS.items() if name.startswith(start)]
+    tokenizer = make_tokenizer(family)
+    settings = {
+        "vocab_size": len(tokenizer),
+        "hidden_size": 32,
+        "num_hidden_layers": 3,
+        "num_attention_heads": 4,
+        "initializer_range": 0.2,
+        "bos_token_id": 0,
+        "eos_token_id": 1,
+        "pad_token_id": 1,
+    }
+    if architecture != "bloom":
+        settings |= {"intermediate_size": 64, "num_key_value_heads": 2}
+        settings["max_position_embeddings"] = 4096
+    if architecture in ("olmo3", "gemma3"):
+        # As in the real ones, a prompt may be longer than Gemma's window but not than Olmo's.
+        settings["sliding_window"] = tiny.WINDOW if architecture == "gemma3" else 4096
+        settings["layer_types"] = ["sliding_attention", "full_attention", "sliding_attention"]
+    if architecture in ("qwen3", "gemma3"):
+        settings["head_dim"] = 16  # Wider than the hidden size divided among the heads.
+    if architecture == "gemma3":  # The 4B model also reads images, and nests its text model.
+        vision = {"hidden_size": 8, "intermediate_size": 8, "num_hidden_layers": 1}
+        vision |= {"num_attention_heads": 1, "image_size": 4, "patch_size": 2}
+        settings = {"text_config": settings, "vision_config": vision, "mm_tokens_per_image": 4}
+    torch.manual_seed(sum(name.encode()))
+    config = transformers.AutoConfig.for_model(architecture, **settings)
+    network = transformers.AutoModelForCausalLM.from_config(config, dtype=torch.bfloat16)
+    folder = root / name.split("/")[1]
+    network.save_pretrained(folder, max_shard_size="200KB")
+    tokenizer.save_pretrained(folder)
+    if architecture == "bloom" or not any(mark in name for mark in ("nstruct", "-it", "phi-4")):
+        (folder / "chat_template.jinja").unlink()
+    return folder
+
+
+def run_paper(chapter, out, twins, server=None, **changes):
+    """Run the profile with twins from the folder `twins`, and hold its plan to what happened.
+
+    Served models are asked through the mock `server`. Returns the claims by their ids.
+    """
+    assert all(x in _NAMES_AND_DATA | _SIZES or x.startswith(("n_", "max_")) for x in changes)
+    settings = _stand_in_settings(chapter, twins, server) | changes
+    pairs = [
+        (name, json.dumps(value, default=str) if isinstance(value, list | dict) else str(value))
+        for name, value in settings.items()
+    ]
+    values = with_defaults(plan([chapter], "paper", pairs))[chapter]
+    counted = count_requests(chapter, values)
+
+    options = [word for pair in pairs for word in ("-p", *pair)]
+    # At the paper's sizes every set of states is mapped from a file, so map these too.
+    with mock.patch.dict(os.environ, NUMUTILS_IN_MEMORY_GB="0"):
+        assert main(["run", chapter, "--profile", "paper", *options, "--out", str(out)]) == 0
+
+    record = json.loads((out / chapter / "run.json").read_text("utf-8"))
+    planned = {source.name for source in model_uses({chapter: values})}
+    assert {model["name"] for model in record["models"]} == planned
+    _check_states(chapter, values)
+    if server:
+        received = Counter(body["model"] for body in server.bodies)
+        assert {each.model: each.new for each in counted} == received
+        again = count_requests(chapter, values)
+        assert [(each.total, each.new) for each in again] == [(n, 0) for n in received.values()]
+    claims = json.loads((out / chapter / "claims.json").read_text("utf-8"))
+    return {claim["id"]: claim for claim in claims}
+
+
+def _stand_in_settings(chapter, twins, server):
+    profile = plan([chapter], "paper", [])[chapter]
+    served = served_models(profile)
+
+    def twin(name):
+        return name if name in served else str(save_stand_in(twins, name))
+
+    settings = {"device": "cpu"} if "device" in with_defaults({chapter: {}})[chapter] else {}
+    for name in profile.keys() & _MODELS:
+        value = profile[name]
+        settings[name] = list(map(twin, value)) if isinstance(value, list) else twin(value)
+    if served:
+        settings["endpoint"] = dict.fromkeys(served, server.url)
+        lent = profile["tokenizer_of"].items()
+        settings["tokenizer_of"] = {model: save_stand_in(twins, name) for model, name in lent}
+    if "contexts" in profile:
+        settings["contexts"] = [DATA / "contexts" / "arithmetic.txt"]
+    return settings
+
+
+def _check_states(chapter, values):
+    """Each planned set of states was written, and none that is larger than the largest."""
+    written = [path.stat().st_size for path in (cache_dir() / "arrays").glob("*.rows")]
+    planned = [size for stage in stages(chapter, values, find_facts) for size in stage.states]
+    # A replay keeps every token, and the twins' tokenizers spell most words letter by letter.
+    most = 2 if chapter == "steering" else 1
+    for size in planned:
+        assert any(size <= each <= most * size + _HEADER_BYTES for each in written), (size, written)
+    assert max(written, default=0) <= most * max(planned, default=0) + _HEADER_BYTES
