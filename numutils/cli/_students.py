@@ -9,6 +9,7 @@ import nbformat
 from nbformat import NotebookNode
 
 from numutils._sources import chapter_names, notebook_path
+from numutils.errors import InputError
 
 _SOLUTION_START = re.compile(r"^```\{solution-start\}.*?^```$", re.M | re.S)
 _SOLUTION_END = re.compile(r"^```\{solution-end\}\s*^```$", re.M)
@@ -31,6 +32,8 @@ def main(arguments: argparse.Namespace) -> None:
 
 def write_missing(folder: Path) -> None:
     """A notebook that is already there may hold a student's work, so it is never replaced."""
+    if folder.exists() and not folder.is_dir():
+        raise InputError(f"{folder} is not a folder. Choose another place with --out.")
     folder.mkdir(parents=True, exist_ok=True)
     kept = []
     for chapter in chapter_names():

@@ -60,3 +60,13 @@ def test_pages_are_clean_and_accessible(chapter):
     text = "\n".join(cell.source for cell in notebook.cells)
     assert 2 <= text.count("{exercise}") == text.count("{solution-start}") <= 3
     assert not re.search(r'["\s](/home|/root|/tmp|/Users)/', json.dumps(notebook))
+
+
+@each_chapter
+def test_the_exercises_stay_apart_from_the_experiment(chapter):
+    """Otherwise a change to an exercise would put the published run out of date."""
+    cells = nbformat.read(notebook_path(chapter), 4).cells
+    (start,) = [i for i, cell in enumerate(cells) if "## Exercises" in cell.source.splitlines()]
+    before, after = ("\n".join(c.source for c in part) for part in (cells[:start], cells[start:]))
+    assert not re.search(r"\{exercise\}|import .*\bexercises\b", before)
+    assert not re.search(r"chapter\.(claim|finish|check|save)\(", after)
