@@ -42,6 +42,7 @@ class Footprint(NamedTuple):
     disk: float  # States mapped from files.
     floor: float  # Memory without which it cannot finish.
     peak: float  # Memory that it is likely to take.
+    control: float  # An untrained copy of a model, which is in memory whatever the device.
     unknown: list[Source]  # Models that are left out of these figures.
 
 
@@ -87,7 +88,8 @@ class Estimate:
         sizes = [_measure(each, placement) for each in moments or [Stage()]]
         weights, states, disk, floor, peak = map(max, zip(*sizes, strict=True))
         unknown = [x for x in asked if moments and not self.models[x].facts.is_known]
-        return Footprint(placement, weights, states, disk, floor, base + peak, unknown)
+        control = FLOAT_BYTES * sum(m.parameters for each in moments for m in each.untrained)
+        return Footprint(placement, weights, states, disk, floor, base + peak, control, unknown)
 
     def _placement(self, values: Values, weights: float) -> Placement:
         device, dtype = values.get("device", "cpu"), values.get("dtype", "auto")
@@ -115,7 +117,7 @@ def _measure(stage: Stage, placement: Placement) -> tuple[float, ...]:
     floor = on_cpu * loaded + resident + max(untrained, stage.layer)
     states = resident + _LAYER_COPIES * stage.layer
     width = max((model.width for model in stage.networks), default=0)
-    fitting = _GRAM_MATRICES * FLOAT_BYTES * width**2 if stage.layer else 0
+    fitting = _GRAM_MATRICES * FLOAT_BYTES * width**2 if stage.states else 0
     # A checkpoint is mapped while its weights are converted, and counts until it is closed.
     converted = [m for m in stage.networks if on_cpu and m.stored != precision]
     reading = max((model.bytes_of(Part.WEIGHTS) for model in converted), default=0)

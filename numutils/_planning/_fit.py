@@ -56,7 +56,9 @@ def _memory(footprints: Mapping[str, Footprint]) -> Iterator[str]:
     if name is None or (need := footprints[name]).floor <= memory.physical + memory.swap:
         return
     on_cpu = need.placement.gpus is None
-    if on_cpu and need.weights > need.states:
+    if 2 * need.control > need.floor:
+        cause, fix = "mostly an untrained float32 copy of `model`", "Choose a smaller one"
+    elif on_cpu and need.weights > need.states:
         cause = f"{size(need.weights)} of weights in {need.placement.dtype}"
         fix = "Use a GPU or a smaller model"
         if need.placement.dtype == "float32":

@@ -53,10 +53,7 @@ def _layers(p: Values, model: Facts) -> int:
 
 def _with_each_other(main: Facts, others: Sequence[Facts], rows: int, states: float) -> list[Stage]:
     """The main model and its states stay, while each of the others comes and goes."""
-    return [
-        Stage([main, each], [states, _bytes(rows, each, each.layers + 1)], _bytes(rows, each))
-        for each in others
-    ]
+    return [Stage([main, each], [states, _bytes(rows, each, each.layers + 1)]) for each in others]
 
 
 def _probing(p: Values, main: Facts, *others: Facts) -> list[Stage]:

@@ -80,6 +80,12 @@ def test_each_resource_refuses_alone_and_its_fix_works(sizes, settings, message,
     return refuse_unfit(planned, force=True)
 
 
+def test_the_untrained_control_needs_main_memory_even_with_a_gpu(machine):
+    machine(32, 1000, gpus=[80])
+    with pytest.raises(InputError, match="untrained float32 copy"):
+        refuse_unfit(plan(["cross_layer"], "quick", [("model", "microsoft/phi-4")]))
+
+
 def test_what_is_already_on_disk_needs_no_room(machine, downloaded, tiny_folder, private_cache):
     machine(64, 0.1)
     planned = plan(["multi_token"], "quick", [("n_train", "4000")])
