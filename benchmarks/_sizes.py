@@ -30,7 +30,7 @@ class Sizes:
         "distilbert/distilgpt2",
         "FacebookAI/roberta-base",
     )
-    n_resamples: int = 200
+    n_resamples: int = 100  # The chapter has 200.
 
     # The scale benchmarks run these, and then ten times as much.
     scaled_model: str = "EleutherAI/pythia-70m"
