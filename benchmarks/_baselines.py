@@ -53,7 +53,8 @@ def traced_states(traced: Any, sequences: Tokens) -> np.ndarray:
         last = torch.arange(len(ids)), lengths - 1
         with traced.trace(ids, use_cache=False):
             inputs = [block.input[last] for block in traced.layers]
-            stacked = torch.stack([*inputs, traced.final_layer_norm.output[last]]).save()
+            layers: Any = torch.stack([*inputs, traced.final_layer_norm.output[last]])
+            stacked = layers.save()
         parts.append(stacked)
         order += members
     return torch.cat(parts, dim=1).numpy()[:, np.argsort(order)]

@@ -122,7 +122,7 @@ def _some_sentences(harness: Harness, stride: int) -> Tokens:
     """Every `stride`-th sentence, with all of its numbers."""
     samples, _, sequences = _inputs(harness)
     sentence = pd.factorize(samples["prefix"])[0]
-    return [sequences[index] for index in np.flatnonzero(sentence % stride == 0)]
+    return [each for each, number in zip(sequences, sentence, strict=True) if number % stride == 0]
 
 
 def _padded_tokens(sequences: Tokens) -> int:
