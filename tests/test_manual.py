@@ -131,21 +131,32 @@ def test_the_numbers_to_expect_are_the_committed_ones():
         _workshop.committed("probing", "no such value")
 
 
+def build(folder, page):
+    """Sphinx's exit status, and the page. The chapters in `folder` are not rendered."""
+    (folder / "conf.py").write_text("extensions = ['myst_parser', 'numutils.cli._workshop']")
+    (folder / "index.md").write_text(f"# Title\n\n{page}\n")
+    status = build_main([str(folder), str(folder / "html"), "-W", "--keep-going", "-q", "-E"])
+    return status, (folder / "html/index.html").read_text("utf-8")
+
+
 def test_they_stay_the_same_when_the_books_chapters_show_another_run(tmp_path):
     other = notebook_path("probing").read_text("utf-8").replace("within 0.05 of", "within 0.77 of")
     for folder in ("notebooks", "book/chapters"):
         (tmp_path / folder).mkdir(parents=True)
         (tmp_path / folder / "probing.ipynb").write_text(other, "utf-8")
-    (tmp_path / "conf.py").write_text("extensions = ['myst_parser', 'numutils.cli._workshop']")
-    (tmp_path / "index.md").write_text(
-        "# T\n\nIt is {quick}`probing: sin`.\n\n```{expected} probing\nsin: <b>\n```\n"
-    )
-    assert build_main([str(tmp_path), str(tmp_path / "html"), "-W", "-q"]) == 0
-    page = (tmp_path / "html/index.html").read_text("utf-8")
-    (_, expect, tolerance), *_ = _workshop.expected_table("probing", {"sin": ""}).to_numpy()
+    status, page = build(tmp_path, "It is {quick}`probing: sin`.\n```{expected} probing\nsin: <b>")
+    _, expect, tolerance = _workshop.expected_table("probing", {"sin": ""}).iloc[0]
+    assert status == 0
     assert f"It is {expect}." in page
     assert re.search(f"&lt;b&gt;.*{expect}.*{tolerance}", page)
     assert "±77" not in page
+
+
+def test_a_link_to_an_exercise_survives_its_chapter_being_skipped(tmp_path):
+    status, page = build(tmp_path, "{ref}`Leak <probing-leak>`")
+    assert status == 0
+    assert re.search(r'href="notebooks/probing.html"[^>]*>(<span[^>]*>)?Leak', page)
+    assert build(tmp_path, "{ref}`Misspelt <probing-lea>`")[0] == 1
 
 
 def test_the_notes_cover_every_chapter_and_type_no_share_of_their_own():

@@ -13,8 +13,9 @@ import yaml
 from docutils import nodes
 from sphinx.errors import ExtensionError
 from sphinx.util.docutils import SphinxDirective, SphinxRole
+from sphinx.util.nodes import make_refnode
 
-from numutils._sources import DATA, notebook_path
+from numutils._sources import DATA, chapter_names, notebook_path
 from numutils.report import _html
 
 _UNITS = ("share", "points", "number")
@@ -85,7 +86,19 @@ class _Quick(SphinxRole):
         return [nodes.Text(_shown(committed(chapter, name), unit))], []
 
 
+def _link_to_chapter(app: Any, env: Any, node: Any, content: Any) -> Any:
+    """A chapter that a build skips has no exercises, so a link to one leads to its page."""
+    if node["reftype"] == "ref":
+        for chapter in chapter_names():
+            if f":label: {node['reftarget']}\\n" in notebook_path(chapter).read_text("utf-8"):
+                return make_refnode(
+                    app.builder, node["refdoc"], f"notebooks/{chapter}", "", content
+                )
+    return None
+
+
 def setup(app: Any) -> dict[str, Any]:
     app.add_directive("expected", _Expected)
     app.add_role("quick", _Quick())
+    app.connect("missing-reference", _link_to_chapter)
     return {"parallel_read_safe": True}
