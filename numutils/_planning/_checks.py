@@ -124,7 +124,8 @@ def models(estimate: Estimate) -> Iterator[Finding]:
     if not absent:
         yield Finding("ok", f"all {len(estimate.models)} are here, so they need no network")
         return
-    refusals, unreachable = [], []
+    refusals: list[str] = []
+    unreachable: list[Source] = []
     for source, need in absent.items():
         if source.folder:
             refusals.append(f"{source} lacks its configuration or weights. Save it again.")

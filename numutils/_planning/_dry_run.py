@@ -48,8 +48,8 @@ def _model_row(source: Source, need: ModelNeed) -> tuple[str, str, str, str]:
 
 def _memory(estimate: Estimate) -> Iterator[str]:
     yield "Memory, at each chapter's fullest"
-    rows = [("chapter", "runs on", "weights", "states", "peak memory", "states on disk")]
-    rows += [(name, *_memory_cells(need)) for name, need in estimate.footprints.items()]
+    rows = [["chapter", "runs on", "weights", "states", "peak memory", "states on disk"]]
+    rows += [[name, *_memory_cells(need)] for name, need in estimate.footprints.items()]
     yield from table(rows, right=[2, 3, 4, 5])
     needs = list(filter(None, estimate.footprints.values()))
     if any(need.placement.gpus is not None for need in needs):

@@ -19,12 +19,9 @@ from numutils.errors import InputError
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     add_selection(parser)
-    parser.add_argument("--out", type=Path, required=True, metavar="DIR", help="the folder to fill")
-    parser.add_argument(
-        "--with-cache",
-        action="store_true",
-        help="also run the chapters, and add their cached results and replies",
-    )
+    add = parser.add_argument
+    add("--out", type=Path, required=True, metavar="DIR", help="the folder to fill")
+    add("--with-cache", action="store_true", help="run the chapters, and add results and replies")
     add_force(parser)
 
 
