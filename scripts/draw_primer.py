@@ -25,14 +25,14 @@ def probe_direction(rng: np.random.Generator) -> Figure:
     states = np.outer(values + rng.normal(0, 0.12, len(values)), along)
     states += np.outer(np.tile(np.linspace(-1.4, 1.4, 8), 5) + rng.normal(0, 0.05, 40), across)
     figure, ax = plt.subplots(figsize=(WIDTH, 3.7))
-    for value, state in zip(values, states, strict=True):
+    for value, (x, y) in zip(values, states, strict=True):
         colour = (BLUE, ORANGE)[value % 2]
-        ax.text(*state, str(value), color=colour, ha="center", va="center", size=12)
+        ax.text(x, y, str(value), color=colour, ha="center", va="center", size=12)
     for boundary in np.arange(1.5, 5):
         ends = boundary * along + np.outer([-1.6, 1.6], across)
         ax.plot(*ends.T, ":", color=GREY)
     ax.annotate("", 6 * along, 0.2 * along, arrowprops={"arrowstyle": "-|>", "color": "0.1"})
-    ax.text(*(6.1 * along), "the probe's\ndirection", ha="center", va="bottom")
+    ax.text(6.1 * along[0], 6.1 * along[1], "the probe's\ndirection", ha="center", va="bottom")
     ax.set(xlim=(-0.6, 5.9), ylim=(-0.8, 4.6), xticks=[], yticks=[], aspect="equal")
     ax.set(xlabel="one feature of the state", ylabel="another feature")
     return figure
@@ -103,9 +103,9 @@ def rsa_steps(rng: np.random.Generator) -> Figure:
     spaces = {name: np.column_stack([np.cos(a), np.sin(a)]) for name, a in angles.items()}
     figure, axes = plt.subplot_mosaic("AABBCC;bbbccc", figsize=(WIDTH, 4.2), height_ratios=[2, 3])
     for name, points in spaces.items():
-        for value, point in enumerate(points, start=1):
-            axes[name].plot([0, point[0]], [0, point[1]], "o-", color=BLUE, ms=3, linewidth=1)
-            axes[name].text(*1.28 * point, str(value), ha="center", va="center")
+        for value, (x, y) in enumerate(points, start=1):
+            axes[name].plot([0, x], [0, y], "o-", color=BLUE, ms=3, linewidth=1)
+            axes[name].text(1.28 * x, 1.28 * y, str(value), ha="center", va="center")
         axes[name].set(title=f"Model {name}", xlim=(-1.5, 1.5), ylim=(-1.5, 1.5), aspect="equal")
         axes[name].axis("off")
     for name in "BC":
@@ -170,6 +170,7 @@ def main() -> None:
         figure = draw(np.random.default_rng(0))
         # In the picture itself, so that the label follows it onto a slide.
         figure.supxlabel("Made-up data", x=0.99, ha="right", size=9, color=GREY, style="italic")
+        figure.draw_without_rendering()  # `as_svg` keeps the layout that it finds.
         path = FOLDER / f"{draw.__name__.replace('_', '-')}.svg"
         path.write_text(as_svg(figure), "utf-8", newline="\n")
         plt.close(figure)
