@@ -146,7 +146,8 @@ def _read(parameter: Parameter, entry: Entry) -> Any:
 
 
 def _takes_list(parameter: Parameter) -> bool:
-    return list in map(typing.get_origin, (parameter.kind, *typing.get_args(parameter.kind)))
+    options = (parameter.kind, *typing.get_args(parameter.kind))
+    return any(typing.get_origin(option) is list for option in options)
 
 
 def _product(axes: Mapping[str, list[Any]]) -> Iterator[dict[str, Any]]:
