@@ -1,8 +1,8 @@
 import hashlib
 import shutil
 
-import huggingface_hub as hub
 import pytest
+from huggingface_hub import constants
 
 from numutils._planning import _machine
 
@@ -10,8 +10,8 @@ from numutils._planning import _machine
 @pytest.fixture(autouse=True)
 def hub_cache(tmp_path, monkeypatch):
     """An empty Hub cache, and no network."""
-    monkeypatch.setattr(hub.constants, "HF_HUB_CACHE", str(tmp_path / "hub"))
-    monkeypatch.setattr(hub.constants, "HF_HUB_OFFLINE", True)
+    monkeypatch.setattr(constants, "HF_HUB_CACHE", str(tmp_path / "hub"))
+    monkeypatch.setattr(constants, "HF_HUB_OFFLINE", True)
     for vendor in ("OPENAI", "ANTHROPIC", "GEMINI", "NUMUTILS"):
         monkeypatch.delenv(f"{vendor}_API_KEY", raising=False)
     return tmp_path / "hub"
