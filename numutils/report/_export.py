@@ -8,6 +8,7 @@ from collections.abc import Mapping
 from typing import IO, Any
 
 import matplotlib as mpl
+import numpy as np
 from matplotlib.collections import QuadMesh
 from matplotlib.figure import Figure
 from PIL import Image
@@ -42,8 +43,10 @@ def as_svg(figure: Figure) -> str:
     """
     for ax in figure.axes:
         for shapes in ax.collections:
-            count = shapes.get_coordinates().size // 2 if isinstance(shapes, QuadMesh) else 0
-            if max(count, len(shapes.get_offsets())) > _MOST_SHAPES:  # type: ignore[arg-type]
+            places = (
+                shapes.get_coordinates() if isinstance(shapes, QuadMesh) else shapes.get_offsets()
+            )
+            if np.size(places) // 2 > _MOST_SHAPES:
                 shapes.set_rasterized(True)
     if len(svg := _svg(figure)) > _MOST_BYTES:
         for ax in figure.axes:

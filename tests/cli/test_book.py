@@ -71,6 +71,8 @@ def test_a_chapter_that_cannot_use_the_model_says_why_on_its_page(project, tmp_p
     )
     toc = wider.root / "_toc.yml"
     toc.write_text(toc.read_text().replace("toy}", "toy}, {file: notebooks/second}"))
+    generated = [f"```{{{name}}}\n```\n" for name in ("findings", "figure-map", "departures")]
+    (wider.root / "book/index.md").write_text("\n".join(["# Toys", *generated]))
 
     result = wider.numutils("book", "-p", "model", "encoder")
     assert result.returncode == 0, result.stderr
@@ -79,3 +81,9 @@ def test_a_chapter_that_cannot_use_the_model_says_why_on_its_page(project, tmp_p
     scorecard = (pages / "book/scorecard.html").read_text()
     assert "1 reproduced" in scorecard
     assert "1 inconclusive" in scorecard
+    assert '<a href="../notebooks/toy.html">Toys work.</a>' in scorecard
+    front = (pages / "book/index.html").read_text()
+    assert "It is not causal." in front
+    assert "not run (1 of 2), quick (1 of 2)" in front
+    assert "probing/figure_4 (not run in this build)" in front
+    assert "It was not run in this build." in front

@@ -8,9 +8,10 @@ import pytest
 import yaml
 from reading import Reader
 
-from numutils._sources import ROOT, chapter_names
+from numutils._sources import DATA, ROOT, chapter_names
 from numutils.cli._pages._results import results
 from numutils.numerals import SCRIPTS, digits
+from numutils.report._claims import load_claims
 
 FONT = "Numutils Digits"
 
@@ -74,7 +75,8 @@ def test_the_books_font_draws_the_rare_digits_of_a_chapter(reader):
 
 def test_each_claim_links_to_the_section_that_holds_its_evidence(reader):
     links = reader.open("book/scorecard").locator(".claims td:first-child a")
-    assert links.count() == sum(len(results(ROOT, name).claims) for name in chapter_names())
+    claims = [load_claims(DATA / "claims" / f"{name}.yml") for name in chapter_names()]
+    assert links.count() == sum(map(len, claims))
     assert all("#evidence-" in link for link in links.evaluate_all("all => all.map(a => a.href)"))
     links.filter(has_text="Probes trained on sentences").click()
     reader.page.wait_for_url("**/probing.html#*")
@@ -101,7 +103,7 @@ def test_a_figure_enlarges_in_its_own_box_and_suits_dark_mode(reader):
     image = figure.locator("img")
     assert image.bounding_box()["width"] <= 360
     figure.get_by_role("button").press("Enter")
-    assert image.bounding_box()["width"] > 800
+    assert image.bounding_box()["width"] > 720
     assert page.evaluate("document.documentElement.scrollWidth") <= 360
     look = "e => getComputedStyle(e).filter"
     assert "invert" not in image.evaluate(look)

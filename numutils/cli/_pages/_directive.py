@@ -9,7 +9,6 @@ from sphinx.errors import ExtensionError
 from sphinx.util.docutils import SphinxDirective
 
 from numutils._sources import chapter_names
-from numutils.cli._edition import FOLDER
 from numutils.cli._pages._results import Results, results
 
 
@@ -23,10 +22,7 @@ class BookDirective(SphinxDirective):
                     f"{chapter.name}.ipynb has no results. Run scripts/save_outputs.py on it."
                 )
         # Results can change with no change to this page, as when a chapter is first published.
-        if (root / FOLDER).exists():
-            self.env.note_reread()
-        for chapter in found:
-            self.env.note_dependency(str(root / f"{chapter.docname}.ipynb"))
+        self.env.note_reread()
         return found
 
     def address(self, docname: str, anchor: str | None = None) -> str:

@@ -51,7 +51,8 @@ class Departures(BookDirective):
         sections = []
         for chapter in self.chapters():
             if any(not claim["ours"] for claim in chapter.claims):
-                text = chapter.departures or "This chapter was not run in this build."
+                missing = "None are listed." if chapter.run else "It was not run in this build."
+                text = chapter.departures or missing
                 text = f"{_relinked(text, chapter)}\n\nFrom {{doc}}`/{chapter.docname}`."
                 sections.append(
                     self.section(chapter.name, chapter.title, self.parse_text_to_nodes(text))

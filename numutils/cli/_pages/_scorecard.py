@@ -30,7 +30,7 @@ class Scorecard(BookDirective):
         return [raw(overview), *map(self._details, chapters)]
 
     def _details(self, chapter: Results) -> Any:
-        made = describe_run(chapter.run) if chapter.run else "No run is recorded."
+        made = describe_run(chapter.run) if chapter.run else "It was not run in this build."
         made = made.replace("This page was made", "Measured")
         named = load_claims(DATA / "claims" / f"{chapter.name}.yml")
         evidence = {}
@@ -52,12 +52,12 @@ class Findings(BookDirective):
         return [
             raw(
                 _html.paragraph(_total(chapters), "total")
-                + f'<ul class="{_html.CLASSES} findings">{cards}</ul>'
                 + _html.paragraph(
                     "Squares are the papers' claims, and circles our own tests: ✓ reproduced, "
                     f"~ partly, ✕ not reproduced, ? inconclusive. Profile of the runs: {made}.",
                     "run",
                 )
+                + f'<ul class="{_html.CLASSES} findings">{cards}</ul>'
             )
         ]
 
@@ -79,7 +79,7 @@ class Findings(BookDirective):
 
 
 def _profile(chapter: Results) -> str:
-    return (chapter.run["profile"] or "none") if chapter.run else "no run recorded"
+    return (chapter.run["profile"] or "unnamed") if chapter.run else "not run"
 
 
 def _total(chapters: list[Results]) -> str:
