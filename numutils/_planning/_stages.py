@@ -110,7 +110,7 @@ def _steering(p: Values, main: Facts, *_: Facts) -> list[Stage]:
 
 def _bridge(p: Values, main: Facts, *pair: Facts) -> list[Stage]:
     rows = 2 * _VALUES * p["n_sentences"]  # Numbers, and as many words.
-    operands = 2 * (100 * (1 + len(p["scripts"])) + 90 * (1 + len(p["formats"])))
+    operands = 2 * (100 * (1 + len(p["scripts"])) + 90 * (1 + len({"F1", *p["formats"]})))
     layers = len(set(p["layers"] or range(9)))
     return [
         *(Stage([each], [_bytes(rows, each)]) for each in pair),
