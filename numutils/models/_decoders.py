@@ -7,6 +7,8 @@ from typing import Any, Protocol
 
 import torch
 
+from numutils.models._attention import attending_to_visible
+
 # These take position from `position_ids` alone and obey a ready-made mask. ALiBi, recurrent
 # layers and masks built into the attention do not, so anything unlisted is padded.
 PACKABLE = frozenset(
@@ -137,14 +139,15 @@ class Packed:
         device, dtype = self._network.device, self._network.dtype
         mask = torch.zeros(visible.shape, dtype=dtype, device=device)
         mask.masked_fill_(~visible.to(device), torch.finfo(dtype).min)
-        return self._network(
-            input_ids=torch.tensor([ids], device=device),
-            position_ids=torch.tensor([positions], device=device),
-            attention_mask=mask[None, None],
-            use_cache=True,
-            logits_to_keep=torch.tensor(ends, device=device),
-            **{self._cache_name: self._cache},
-        ).logits[0]
+        with attending_to_visible(self._network, mask):
+            return self._network(
+                input_ids=torch.tensor([ids], device=device),
+                position_ids=torch.tensor([positions], device=device),
+                attention_mask=mask[None, None],
+                use_cache=True,
+                logits_to_keep=torch.tensor(ends, device=device),
+                **{self._cache_name: self._cache},
+            ).logits[0]
 
 
 class Padded:

@@ -11,7 +11,12 @@ if TYPE_CHECKING:
     from numutils.models import LanguageModel
 
 # A change to any of these may change a reply, so it retires the logged ones.
-_SOURCES = ("models/_generation.py", "models/_decoders.py", "numeracy/_stopping.py")
+_SOURCES = (
+    "models/_generation.py",
+    "models/_decoders.py",
+    "models/_attention.py",
+    "numeracy/_stopping.py",
+)
 
 
 class Local:

@@ -4,7 +4,7 @@ import dataclasses
 import math
 from collections.abc import Iterable, Iterator
 from itertools import product
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 import torch
@@ -176,7 +176,11 @@ def _choose(decoders: _Decoders, samples: Iterable[_Block]) -> tuple[float, int]
             scores = rows @ weights @ codes.T + bias
             right = scores.gather(1, values[:, None])[:, 0]
             margin = right - scores.scatter(1, values[:, None], -math.inf).max(1).values
-            moments = [scores.numel(), scores.double().sum(), scores.double().square().sum()]
+            moments: list[Any] = [
+                scores.numel(),
+                scores.double().sum(),
+                scores.double().square().sum(),
+            ]
             sums[setting] += [float(x) for x in ((margin > 0).sum(), margin.sum(), *moments)]
 
     def merit(setting: tuple[float, int]) -> tuple[float, float]:

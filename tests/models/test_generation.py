@@ -12,7 +12,7 @@ from scipy.stats import chisquare
 from tokenizers import Tokenizer, decoders, models, pre_tokenizers
 
 from numutils.errors import InputError
-from numutils.models import _decoders, _generation, generate, load_model
+from numutils.models import _attention, _decoders, _generation, generate, load_model
 
 INSTRUCTION = "Work out this sum, and write only the result: "
 PROMPTS = [
@@ -235,3 +235,16 @@ def test_nan_is_refused(tiny_model):
 def test_bad_input(tiny_model, prompts, options, message):
     with pytest.raises(InputError, match=message):
         replies(tiny_model("gpt2"), prompts, **options)
+
+
+@pytest.mark.parametrize("architecture", ["llama", "gpt2", "gpt_neox"])
+def test_grouped_attention_gives_each_prompt_its_own_logits(tiny_model, architecture):
+    model = tiny_model(architecture)
+    prompts = model.encode([f"{i % 3} + {i} + {i * 7} - {i * 3} =" for i in range(30)])
+    decoder = _decoders.make_decoder(model.network, prompts, 1)
+    with torch.inference_mode():
+        running, logits = decoder.step({})
+        alone = [model.network(torch.tensor([prompts[i]])).logits[0, -1] for i in running]
+    assert decoder._size > 2 * _attention._GROUP_ROWS
+    torch.testing.assert_close(logits, torch.stack(alone), atol=1e-4, rtol=1e-4)
+    assert model.network.config._attn_implementation == "sdpa"
