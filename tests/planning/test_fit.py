@@ -15,7 +15,7 @@ from numutils.cli._plan import plan
 from numutils.errors import InputError
 
 # Peak resident memory of real runs at the quick profile, in gigabytes.
-MEASURED = {"universality": 1.5, "probing": 2.4, "cross_layer": 2.9, "multi_token": 1.8}
+MEASURED = {"universality": 1.5, "probing": 2.4, "cross_layer": 2.7, "multi_token": 1.8}
 MEASURED |= {"steering": 2.8, "ordinals": 0.9, "scripts": 2.8, "formats": 2.8, "bridge": 3.6}
 LARGE = [("model", "microsoft/phi-4"), ("models", "[]"), ("n_train", "700000"), ("n_test", "2")]
 LAYER = 4 * 700_003 * 5120
