@@ -2,7 +2,7 @@ title: Numbers inside language models
 author: The numutils contributors
 copyright: "2026"
 only_build_toc_files: true
-exclude_patterns: [.venv, .git, _build, results, students, numutils, tests, README.md, book/chapters]
+exclude_patterns: [".*", _build, results, students, numutils, tests, README.md, book/chapters]
 
 execute:
   execute_notebooks: "off"  # papermill has already executed them.

@@ -87,3 +87,22 @@ def test_a_chapter_that_cannot_use_the_model_says_why_on_its_page(project, tmp_p
     assert "not run (1 of 2), quick (1 of 2)" in front
     assert "probing/figure_4 (not run in this build)" in front
     assert "It was not run in this build." in front
+
+
+def test_a_plain_build_shows_the_published_run_and_an_executed_one_does_not(
+    project, book, tmp_path
+):
+    edition, hidden = project.root / "book/chapters", project.root / ".some_cache"
+    shutil.copytree(book / "results", edition)
+    hidden.mkdir()
+    (hidden / "README.md").write_text("# Not a page")
+    try:
+        script = "from jupyter_book.cli.main import main; main()"
+        plain = project.python("-c", script, "build", ".", "-W", "--path-output", tmp_path)
+        executed = project.numutils("book", "-p", "text", "afresh", "--out", tmp_path / "own")
+    finally:
+        shutil.rmtree(edition)
+        shutil.rmtree(hidden)
+    assert plain.returncode == executed.returncode == 0, plain.stderr + executed.stderr
+    assert "x&lt;/script&gt; gave" in (tmp_path / "_build/html/notebooks/toy.html").read_text()
+    assert "afresh gave" in (tmp_path / "own/html/notebooks/toy.html").read_text()
