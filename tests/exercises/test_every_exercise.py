@@ -5,10 +5,14 @@ import runpy
 from pathlib import Path
 
 import pytest
-from marking import exercises_of
+from marking import assert_accepted, assert_rejected, exercises_of
 
 from numutils._sources import chapter_names
 
+ANSWERS = {
+    chapter: runpy.run_path(str(Path(__file__).parent / "answers" / f"{chapter}.py"))
+    for chapter in chapter_names()
+}
 each_exercise = pytest.mark.parametrize(
     "exercise",
     [exercise for chapter in chapter_names() for exercise in exercises_of(chapter).values()],
@@ -39,5 +43,18 @@ def test_run_all_gets_past_it_untried(exercise):
 
 @pytest.mark.parametrize("chapter", chapter_names())
 def test_every_check_is_shown_a_wrong_answer(chapter):
-    tests = runpy.run_path(str(Path(__file__).with_name(f"test_{chapter}.py")))
-    assert {label for label, _, _ in tests["WRONG"]} == set(exercises_of(chapter))
+    assert {label for label, _, _ in ANSWERS[chapter]["WRONG"]} == set(exercises_of(chapter))
+
+
+@pytest.mark.parametrize(
+    ("label", "change", "message"), [case for each in ANSWERS.values() for case in each["WRONG"]]
+)
+def test_a_wrong_answer_is_explained(label, change, message):
+    assert_rejected(label, change, message)
+
+
+@pytest.mark.parametrize(
+    ("label", "change"), [case for each in ANSWERS.values() for case in each["RIGHT"]]
+)
+def test_another_right_answer_passes(label, change):
+    assert_accepted(label, change)

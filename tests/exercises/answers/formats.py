@@ -1,6 +1,3 @@
-import pytest
-from marking import assert_accepted, assert_rejected
-
 GAIN = "(other_with - other_without) - (f1_with - f1_without)"
 WRONG = [
     ("formats-ambiguous", "left, right = 1.234, 5.678", "two strings"),
@@ -22,13 +19,3 @@ RIGHT = [
     ("formats-grader", ("Answer: 1.234,50", "1.000 plus 234,5. Answer: 1.234,5")),
     ("formats-examples", (GAIN, "(f1_without - other_without) - (f1_with - other_with)")),
 ]
-
-
-@pytest.mark.parametrize(("label", "change", "message"), WRONG)
-def test_a_wrong_answer_is_explained(label, change, message):
-    assert_rejected(label, change, message)
-
-
-@pytest.mark.parametrize(("label", "change"), RIGHT)
-def test_another_right_answer_passes(label, change):
-    assert_accepted(label, change)

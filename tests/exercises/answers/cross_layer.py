@@ -1,6 +1,3 @@
-import pytest
-from marking import assert_accepted, assert_rejected
-
 REORDER = "np.random.default_rng(0).permutation(X, axis=1)"
 WRONG = [
     ("cross-layer-scale", ("axis=0", ""), "feature by feature"),
@@ -17,13 +14,3 @@ RIGHT = [
     ("cross-layer-rotation", (REORDER, "X[:, ::-1]")),
     ("cross-layer-rotation", (REORDER, "-X")),
 ]
-
-
-@pytest.mark.parametrize(("label", "change", "message"), WRONG)
-def test_a_wrong_answer_is_explained(label, change, message):
-    assert_rejected(label, change, message)
-
-
-@pytest.mark.parametrize(("label", "change"), RIGHT)
-def test_another_right_answer_passes(label, change):
-    assert_accepted(label, change)

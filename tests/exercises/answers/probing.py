@@ -1,6 +1,3 @@
-import pytest
-from marking import assert_accepted, assert_rejected
-
 NEIGHBOUR = "def my_probe(X, y, new, n): return y[cdist(new, X).argmin(axis=1)]"
 LINE = "def my_probe(X, y, new, n): return Ridge().fit(X, y).predict(new).round()"
 HONEST = "np.isin(values, held_out)"
@@ -32,13 +29,3 @@ RIGHT = [
     ("probing-leak", ("rng.random(len(values)) < 0.25", "np.arange(len(values)) % 5 == 0")),
     ("probing-control", ("default_rng(0)", "default_rng(5)")),
 ]
-
-
-@pytest.mark.parametrize(("label", "change", "message"), WRONG)
-def test_a_wrong_answer_is_explained(label, change, message):
-    assert_rejected(label, change, message)
-
-
-@pytest.mark.parametrize(("label", "change"), RIGHT)
-def test_another_right_answer_passes(label, change):
-    assert_accepted(label, change)

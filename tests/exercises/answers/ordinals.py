@@ -1,6 +1,3 @@
-import pytest
-from marking import assert_accepted, assert_rejected
-
 PCA = "def to_circle(rows): return np.linalg.svd(rows, full_matrices=False)[2][:2].T"
 RANK = "(1 + np.sum(shuffled_scores >= true_score)) / (1 + len(shuffled_scores))"
 WRONG = [
@@ -18,13 +15,3 @@ RIGHT = [
     ("ordinals-fitted-circle", ("2 * np.pi", "1 - 2 * np.pi")),
     ("ordinals-own-list", (RANK, "np.mean(np.append(shuffled_scores, true_score) >= true_score)")),
 ]
-
-
-@pytest.mark.parametrize(("label", "change", "message"), WRONG)
-def test_a_wrong_answer_is_explained(label, change, message):
-    assert_rejected(label, change, message)
-
-
-@pytest.mark.parametrize(("label", "change"), RIGHT)
-def test_another_right_answer_passes(label, change):
-    assert_accepted(label, change)

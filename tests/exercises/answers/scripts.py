@@ -1,6 +1,3 @@
-import pytest
-from marking import assert_accepted, assert_rejected
-
 BY_CHARACTER = """
 def respell(text, zero):
     return "".join(chr(ord(zero) + int(c)) if c.{test}() else c for c in text)
@@ -31,13 +28,3 @@ RIGHT = [
     ("scripts-new-script", BY_CHARACTER.format(test="isascii() and c.isdigit")),
     ("scripts-units", ("default_rng(0)", "default_rng(1)")),
 ]
-
-
-@pytest.mark.parametrize(("label", "change", "message"), WRONG)
-def test_a_wrong_answer_is_explained(label, change, message):
-    assert_rejected(label, change, message)
-
-
-@pytest.mark.parametrize(("label", "change"), RIGHT)
-def test_another_right_answer_passes(label, change):
-    assert_accepted(label, change)

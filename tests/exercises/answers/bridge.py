@@ -1,6 +1,3 @@
-import pytest
-from marking import assert_accepted, assert_rejected
-
 WRONG = [
     ("bridge-rotation", ("X.T @ Y", "Y.T @ X"), "the other way"),
     ("bridge-rotation", ("U @ Vt", "U * _ @ Vt"), "singular values"),
@@ -19,13 +16,3 @@ RIGHT = [
     ("bridge-size", "def size_only(values): return np.column_stack([values, 0 * values + 20])"),
     ("bridge-remedy", "sentence = 'I live in 10115 Berlin.'"),
 ]
-
-
-@pytest.mark.parametrize(("label", "change", "message"), WRONG)
-def test_a_wrong_answer_is_explained(label, change, message):
-    assert_rejected(label, change, message)
-
-
-@pytest.mark.parametrize(("label", "change"), RIGHT)
-def test_another_right_answer_passes(label, change):
-    assert_accepted(label, change)

@@ -1,6 +1,3 @@
-import pytest
-from marking import assert_accepted, assert_rejected
-
 LUCK = "true_shares @ read_shares"
 WRONG = [
     ("multi-token-lookup", ("pieces.mode()[0]", "pieces.mean()"), "the commonest one"),
@@ -14,13 +11,3 @@ WRONG = [
 RIGHT = [
     ("multi-token-digits", (LUCK, "np.mean((values - np.roll(readings, 1)) % 10 == 0)")),
 ]
-
-
-@pytest.mark.parametrize(("label", "change", "message"), WRONG)
-def test_a_wrong_answer_is_explained(label, change, message):
-    assert_rejected(label, change, message)
-
-
-@pytest.mark.parametrize(("label", "change"), RIGHT)
-def test_another_right_answer_passes(label, change):
-    assert_accepted(label, change)

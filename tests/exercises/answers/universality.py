@@ -1,6 +1,3 @@
-import pytest
-from marking import assert_accepted, assert_rejected
-
 SQUARE = """
 from scipy.spatial.distance import cdist
 def my_rsa(a, b):
@@ -24,13 +21,3 @@ RIGHT = [
     ("universality-one-idea", ("== 0", "!= 7")),
     ("universality-size", ("rolling(20", "rolling(10")),
 ]
-
-
-@pytest.mark.parametrize(("label", "change", "message"), WRONG)
-def test_a_wrong_answer_is_explained(label, change, message):
-    assert_rejected(label, change, message)
-
-
-@pytest.mark.parametrize(("label", "change"), RIGHT)
-def test_another_right_answer_passes(label, change):
-    assert_accepted(label, change)

@@ -1,6 +1,3 @@
-import pytest
-from marking import assert_accepted, assert_rejected
-
 DIGIT = "read // place % 10 == true // place % 10"
 WRONG = [
     ("steering-digits", (DIGIT, "abs(read - true) < place"), "however near"),
@@ -19,13 +16,3 @@ RIGHT = [
     ("steering-shove", ("np.linalg.norm(noise, axis=1, keepdims=True)", "noise.shape[1] ** 0.5")),
     ("steering-lie", ("results[results != own]", "list(set(results) - {own})")),
 ]
-
-
-@pytest.mark.parametrize(("label", "change", "message"), WRONG)
-def test_a_wrong_answer_is_explained(label, change, message):
-    assert_rejected(label, change, message)
-
-
-@pytest.mark.parametrize(("label", "change"), RIGHT)
-def test_another_right_answer_passes(label, change):
-    assert_accepted(label, change)
