@@ -44,6 +44,11 @@ while order == "wait" and not (orders / "go").exists():
     time.sleep(0.05)
 if order == "fail":
     raise InputError("No such thing. Choose another.")
+if order == "linger":  # As on a busy machine, the reply to "shut down" is slow to leave.
+    publish = get_ipython().kernel._publish_status_and_flush
+    get_ipython().kernel._publish_status_and_flush = lambda status, channel, *rest: (
+        time.sleep(0.5 * (channel == "control")), publish(status, channel, *rest)
+    )
 if order == "bug":
     1 / 0
 if order == "large":

@@ -1,12 +1,15 @@
 """An IPython kernel that ends with the process that started it, however that one ends."""
 
 import ctypes
+import logging
 import os
 import runpy
 import signal
 import sys
+import threading
 
 _PR_SET_PDEATHSIG = 1
+_LAST_REPLY_SECONDS = 3
 
 
 def _end_with_parent() -> None:
@@ -17,6 +20,15 @@ def _end_with_parent() -> None:
             sys.exit(1)  # The parent was killed while this Python was starting.
 
 
+def _wait_for_last_reply() -> None:
+    """On exit, ipykernel closes the sockets that its control thread may still be writing to."""
+    for thread in threading.enumerate():
+        if thread.name == "Control":
+            thread.join(_LAST_REPLY_SECONDS)
+
+
 if __name__ == "__main__":
     _end_with_parent()
     runpy.run_module("ipykernel_launcher", run_name="__main__", alter_sys=True)
+    _wait_for_last_reply()
+    logging.disable()  # The chapter is over, so nothing logged from here on concerns the user.

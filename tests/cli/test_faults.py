@@ -70,6 +70,13 @@ def test_a_kernel_whose_parent_is_already_dead_does_not_start(light):
     assert (kernel.returncode, kernel.stdout, kernel.stderr) == (1, "", "")
 
 
+def test_a_kernel_that_is_slow_to_shut_down_says_nothing(light):
+    light.order("first-0", "linger")
+    result = light.numutils("run", "first")
+    assert result.returncode == 0
+    assert [line.split()[0] for line in result.stderr.splitlines()] == ["Running", "Finished"]
+
+
 @pytest.mark.parametrize(("order", "status"), [("fail", 2), ("stuck", 130)])
 def test_a_book_keeps_the_chapters_that_finished(light, order, status):
     light.order("second-0", order)
