@@ -11,6 +11,7 @@ from numutils.cli._pages._explorers import Clocks, Explorer
 from numutils.cli._pages._figures import mark_results, write_svgs
 from numutils.cli._pages._papers import Departures, FigureMap
 from numutils.cli._pages._parameters import Parameters
+from numutils.cli._pages._repeats import Repeats
 from numutils.cli._pages._results import results
 from numutils.cli._pages._scorecard import Findings, Scorecard
 
@@ -21,6 +22,7 @@ _DIRECTIVES = {
     "figure-map": FigureMap,
     "findings": Findings,
     "parameters": Parameters,
+    "repeats": Repeats,
     "scorecard": Scorecard,
 }
 

@@ -64,7 +64,8 @@ def source_commit() -> str | None:
         return output.decode().strip()
 
     with contextlib.suppress(OSError, subprocess.CalledProcessError):
-        changes = git("status", "--porcelain", "--untracked-files=no", "--", ":!book/chapters")
+        edition = (":!book/chapters", ":!book/repeats")
+        changes = git("status", "--porcelain", "--untracked-files=no", "--", *edition)
         return git("rev-parse", "--short", "HEAD") + "-dirty" * bool(changes)
     return None
 
