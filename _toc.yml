@@ -34,6 +34,11 @@ parts:
     chapters:
       - file: book/guide/running
       - file: book/guide/own-model
+      - file: book/guide/maintaining
+      - file: book/guide/limits
+      - file: book/guide/performance
+  - caption: In depth
+    chapters:
       - file: book/guide/audit
       - file: book/guide/endpoints
       - file: book/guide/large-models
@@ -42,12 +47,9 @@ parts:
       - file: book/guide/probes
       - file: book/guide/benchmark
       - file: book/guide/scoring-and-corpora
-      - file: book/guide/maintaining
       - file: book/guide/edition
   - caption: Reference
     chapters:
       - file: book/guide/parameters
       - file: book/guide/file-formats
-      - file: book/guide/limits
-      - file: book/guide/performance
       - file: book/guide/api

@@ -98,7 +98,7 @@ def test_a_plan_gives_each_exercise_its_budget_and_each_chapter_time_to_run(head
     exercises = {}
     for chapter in chapter_names():
         source = "\n".join(cell.source for cell in nbformat.read(notebook_path(chapter), 4).cells)
-        found = re.findall(r"\{exercise\} (.+) \((\d+) minutes\)\n:label: (\S+)", source)
+        found = re.findall(r"\{exercise\} (.+) · (\d+) minutes\n:label: (\S+)", source)
         exercises |= {label: (chapter, title, int(budget)) for title, budget, label in found}
     started, n_set = {}, 0
     for start, length, activity in timetable(heading):

@@ -132,4 +132,5 @@ _CHAPTERS: dict[str, Callable[..., list[Stage]]] = {
     "scripts": _one_at_a_time,
     "formats": _one_at_a_time,
     "bridge": _bridge,
+    "audit": lambda p, *models: [] if p["embeddings_only"] else _one_at_a_time(p, *models),
 }

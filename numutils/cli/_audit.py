@@ -4,8 +4,9 @@ import argparse
 import re
 from pathlib import Path
 
+from numutils._planning._fit import refuse_unfit
 from numutils.cli._page import GENERATOR, audit_page
-from numutils.cli._plan import DEFAULT_PROFILE, add_run_options, plan
+from numutils.cli._plan import DEFAULT_PROFILE, add_force, add_run_options, plan
 from numutils.cli._publish import in_the_way, staging
 from numutils.errors import InputError
 
@@ -21,6 +22,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add("--max-requests", metavar="N", help="send nothing if more new requests are needed")
     add_run_options(parser)
     add("--out", type=Path, metavar="DIR", help="default: results/audit-MODEL")
+    add_force(parser)
 
 
 def main(arguments: argparse.Namespace) -> None:
@@ -33,6 +35,7 @@ def main(arguments: argparse.Namespace) -> None:
     parameters = plan(["audit"], DEFAULT_PROFILE, list(settings.items()))["audit"]
     out = (arguments.out or _default_folder(arguments.model)).expanduser()
     _refuse_foreign(out)
+    refuse_unfit({"audit": parameters}, arguments.force)
     import nbformat  # Slow to import, and bad input need not wait.
 
     from numutils.cli._execute import execute

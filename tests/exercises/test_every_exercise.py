@@ -22,7 +22,7 @@ each_exercise = pytest.mark.parametrize(
 
 @each_exercise
 def test_it_has_a_time_budget_a_folded_hint_and_a_folded_solution(exercise):
-    assert re.search(r"\{exercise\} .+ \(\d+ minutes\)\n", exercise.prose)
+    assert re.search(r"\{exercise\} .+ · \d+ minutes\n", exercise.prose)
     assert "```{hint}\n:class: dropdown\n" in exercise.prose
     assert f"```{{solution-start}} {exercise.label}\n:class: dropdown\n" in exercise.prose
 

@@ -107,20 +107,30 @@ def test_a_book_is_not_refused_for_chapters_that_it_will_skip(machine):
         refuse_unfit(plan(chapter_names(), "quick", [("model", "meta-llama/Llama-3.2-3B")]))
 
 
-@pytest.mark.parametrize("command", [["run", "steering"], ["book"]])
+@pytest.mark.parametrize(
+    "command",
+    ["run steering --profile paper", "book --profile paper", "audit microsoft/phi-4"],
+)
 def test_the_commands_refuse_before_any_work(command, machine, tmp_path, capsys, monkeypatch):
     def execute(*_):
         raise InputError("It started.")
 
     monkeypatch.setattr("numutils.cli._execute.execute", execute)
     machine(8, 1000)
-    words = [*command, "--profile", "paper", "--out", str(tmp_path / "out")]
+    words = [*command.split(), "--out", str(tmp_path / "out")]
     assert main(words) == 2
     [message] = capsys.readouterr().err.splitlines()
     assert "this machine has 8.0 GB" in message and "--force" in message
     assert not (tmp_path / "out").exists()
     assert main([*words, "--force"]) == 2
     assert "It started." in capsys.readouterr().err
+
+
+@pytest.mark.parametrize("setting", [("embeddings_only", True), ("endpoint", "http://localhost:1")])
+def test_an_audit_that_loads_no_weights_needs_no_room_for_them(setting, machine):
+    machine(8, 1000)
+    planned = plan(["audit"], "quick", [("model", "microsoft/phi-4"), setting])
+    assert Estimate(with_defaults(planned)).footprints["audit"].weights == 0
 
 
 def test_the_check_imports_nothing_slow():
