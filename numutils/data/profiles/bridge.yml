@@ -8,7 +8,7 @@ full:
   script_strategies: &script_help [script_hint, expr_native, prompt_native, prompt_native_mapping]
   format_strategies: &format_help [format_hint, few_shot]
   n_prompted: 5
-  n_script_items: 80
+  n_script_items: 60 # As in the scripts chapter, so that its replies are reused.
   n_format_items: 90
   max_script_tokens: 16
   max_format_tokens: 24

@@ -1,11 +1,11 @@
 full:
   models: [HuggingFaceTB/SmolLM2-135M-Instruct]
   formats: &every_format [F2, F3, F4, F5, F6]
-  n_items: 180
+  n_items: 150
   max_new_tokens: 24
   protocol_formats: *every_format
   protocol_strategies: &every_strategy [any_output, same_format, format_hint, few_shot]
-  n_protocol_items: 40
+  n_protocol_items: 24
   max_protocol_tokens: 48
 paper:
   # The paper's nine models (its Table 7). Serve the 70B one yourself, as with `vllm serve`.
