@@ -52,12 +52,12 @@ class Findings(BookDirective):
         return [
             raw(
                 _html.paragraph(_total(chapters), "total")
+                + f'<ul class="{_html.CLASSES} findings">{cards}</ul>'
                 + _html.paragraph(
                     "Squares are the papers' claims, and circles our own tests: ✓ reproduced, "
                     f"~ partly, ✕ not reproduced, ? inconclusive. Profile of the runs: {made}.",
                     "run",
                 )
-                + f'<ul class="{_html.CLASSES} findings">{cards}</ul>'
             )
         ]
 
