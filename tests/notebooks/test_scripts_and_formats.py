@@ -153,3 +153,7 @@ def test_the_papers_nine_models_at_the_floor_decide_nothing(
     assert {body["temperature"] for body in server.bodies} == {temperature}
     figure = "figure_2" if chapter == "scripts" else "figure_4"
     assert pd.read_csv(tmp_path / chapter / f"{figure}.csv")["model"].nunique() == 9
+    # Cut-off replies get more room, but no server is paid twice for a question.
+    assert len({json.dumps(body) for body in server.bodies}) == len(server.bodies)
+    if chapter == "scripts":
+        assert pd.read_csv(tmp_path / "scripts/more_room.csv")["asked again"].min() >= 4

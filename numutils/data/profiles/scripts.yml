@@ -7,6 +7,8 @@ full:
   n_items: 60
   n_reading_items: 30
   max_new_tokens: 16
+  n_longer: 60
+  longer_by: 8
   protocol_scripts: *every_script
   n_protocol_items: 32
   max_protocol_tokens: 72 # the longest answers, at four tokens a digit
@@ -41,6 +43,7 @@ paper:
   any_script: false
   temperature: 0.7
   max_new_tokens: 512
+  longer_by: 2 # BLOOMZ was trained on 2,048 tokens at a time.
   protocol_scripts: *every_script
   n_protocol_items: 336
   max_protocol_tokens: 512
