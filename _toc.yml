@@ -4,6 +4,7 @@ parts:
   - caption: Findings
     chapters:
       - file: book/scorecard
+      - file: book/repeats
       - file: book/figure-map
       - file: book/departures
   - caption: Explore
