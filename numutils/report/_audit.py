@@ -89,7 +89,7 @@ class Audit(Chapter):
         findings = {"summary": answer.replace("**", ""), "skipped": skipped}
         content = {"model": self.about, **findings, "measurements": self._measurements, "run": run}
         self._write("audit.json", _json(FORMAT | content))
-        self._write("run.json", _json(run | {"files": sorted({*self._files, "run.json"})}))
+        self._write_record(run)
 
         glance = [(text, *self._headline(*how)) for text, how in headlines.items()]
         table = pd.DataFrame(glance, columns=["at a glance", OWN, "the book's models"])

@@ -51,6 +51,7 @@ class Chapter:
         self._claims = load_claims(DATA / "claims" / f"{name}.yml")
         self._verdicts: dict[str, dict[str, Any]] = {}
         self._files: set[str] = set()
+        self._record: dict[str, Any] | None = None
         folder = os.environ.get("NUMUTILS_RESULTS_DIR")
         self._folder = Path(folder) if folder else None
         use_style()
@@ -121,7 +122,7 @@ class Chapter:
         claims = [self._verdicts[id] for id in self._claims]
         record = run_record(self._name, self._values, time.monotonic() - self._started)
         self._write("claims.json", _json(claims))
-        self._write("run.json", _json(record | {"files": sorted({*self._files, "run.json"})}))
+        self._write_record(record)
         # The scorecard reads the claims from here, so a notebook alone is enough to render it.
         stored = {"numutils": {"answer": answer, "claims": claims, "run": record}}
         display({"text/html": _html.verdict_table(claims)}, metadata=stored, raw=True)
@@ -143,6 +144,13 @@ class Chapter:
         if self._folder is not None:
             self._folder.mkdir(parents=True, exist_ok=True)
             (self._folder / filename).write_text(text, "utf-8", newline="")
+        # An exercise may save a figure after `finish`, and an unlisted file counts as the user's.
+        if self._record is not None and filename != "run.json":
+            self._write_record(self._record)
+
+    def _write_record(self, record: dict[str, Any]) -> None:
+        self._record = record
+        self._write("run.json", _json(record | {"files": sorted({*self._files, "run.json"})}))
 
 
 def _refuse_misspelt(namespace: Mapping[str, Any], known: Mapping[str, Parameter]) -> None:

@@ -55,6 +55,7 @@ if fault == "hang":
     """
 chapter.claim("one", report.estimate(np.arange(200) > 3))
 chapter.finish("The **computed** answer.")
+chapter.save("from_an_exercise", pd.DataFrame({"x": [1]}))
 """,
     'chapter.check({"variance": (measured, 0.01)})',
 ]

@@ -34,6 +34,8 @@ def test_a_run_writes_its_tables_claims_and_record(first_run):
     expected = {"flag": False, "layers": [1, 2], "text": FORMULA, "fault": "", "seed": 5}
     assert record["parameters"] == expected | {"model": "decoder"}
     assert (record["format_version"], record["profile"], record["seed"]) == (1, "full", 5)
+    assert record["files"] == sorted(path.name for path in (first_run / "toy").iterdir())
+    assert "from_an_exercise.csv" in record["files"]
     (claim,) = json.loads((first_run / "toy/claims.json").read_text())
     assert (claim["measured"], claim["n"], claim["verdict"]) == (0.98, 200, "reproduced")
     assert claim["interval"][0] < 0.98 < claim["interval"][1]
