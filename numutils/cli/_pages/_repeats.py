@@ -10,7 +10,7 @@ from numutils._sources import DATA
 from numutils.cli._pages._directive import BookDirective, raw
 from numutils.cli._pages._results import Results
 from numutils.report import _html
-from numutils.report._claims import load_claims
+from numutils.report._claims import Claim, load_claims
 
 FOLDER = Path("book", "repeats")
 FORMAT_VERSION = 1
@@ -57,8 +57,8 @@ def _in_words(groups: list[list[str]], what: str) -> str:
     undecided = sum(set(verdicts) == {"inconclusive"} for verdicts in groups)
     return (
         f"**{what}, {counts[SAME]} of {len(groups)} claims keep their verdict**, of which "
-        f"{undecided} stay inconclusive. Of the rest, {counts[UNSETTLED]} are decided in some runs "
-        f"and inconclusive in others, and {counts[CONFLICTING]} are decided in different ways."
+        f"{undecided} stay inconclusive. For {counts[UNSETTLED]}, some runs decide and others do "
+        f"not. For {counts[CONFLICTING]}, the runs that decide differ."
     )
 
 
@@ -74,7 +74,7 @@ class Repeats(BookDirective):
         results = [{claim["id"]: claim for claim in run["claims"]} for run in runs]
         rows = [
             [
-                escape(claim.statement) + "<br><small>Our own test</small>" * claim.ours,
+                _heading(claim, [each[claim.id] for each in results]),
                 *(
                     _cell(each[claim.id], _label(run))
                     for each, run in zip(results, runs, strict=True)
@@ -85,6 +85,12 @@ class Repeats(BookDirective):
         table = _html.grid(["Claim", *map(_label, runs)], rows, "repeats")
         html = _html.paragraph(_made(runs), "run") + table
         return self.section(chapter.name, chapter.title, [raw(html)])
+
+
+def _heading(claim: Claim, results: list[dict[str, Any]]) -> str:
+    reasons = (each["reason"] for each in results if each["verdict"] == "inconclusive")
+    notes = ["Our own test."] * claim.ours + [f"Inconclusive: {x}" for x in dict.fromkeys(reasons)]
+    return escape(claim.statement) + "".join(f"<br><small>{escape(x)}</small>" for x in notes)
 
 
 def _label(run: Run) -> str:
