@@ -40,7 +40,8 @@ def verdicts_by_claim(runs: list[Run]) -> dict[str, list[str]]:
 
 def summary(chapters: list[list[Run]]) -> str:
     """Each chapter's first run has the default seed and model."""
-    by_seed, by_model = [], []
+    by_seed: list[list[str]] = []
+    by_model: list[list[str]] = []
     for runs in chapters:
         by_seed += verdicts_by_claim([run for run in runs if run["varied"] == "seed"]).values()
         for other in (run for run in runs if run["varied"] == "model"):
