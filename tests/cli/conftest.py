@@ -105,9 +105,10 @@ def project(tmp_path_factory):
     for file in ("_config.yml", "conftest.py", "book/scorecard.md"):
         shutil.copy(ROOT / file, root / file)
     (root / "book/index.md").write_text("# Toys\n\n$$x^2$$\n\n```{parameters}\n```\n")
+    (root / "book/repeats.md").write_text("# Repeats\n\n```{repeats}\n```\n")
     (root / "_toc.yml").write_text(
-        "{format: jb-book, root: book/index,"
-        " parts: [{chapters: [{file: book/scorecard}, {file: notebooks/toy}]}]}"
+        "{format: jb-book, root: book/index, parts: [{chapters:"
+        " [{file: book/scorecard}, {file: book/repeats}, {file: notebooks/toy}]}]}"
     )
     (root / "numutils/data/claims/toy.yml").write_text(CLAIM)
     (root / "numutils/data/profiles/toy.yml").write_text("full: {seed: 5, text: from the profile}")
