@@ -22,7 +22,7 @@ device: {pattern: 'auto|cpu|mps|cuda(:\d+)?', means: "auto, cpu, mps, cuda or cu
 dtype: {choices: [auto, float32, bfloat16, float16]}
 
 probe: {choices: [linear, log-linear, binary, sin, param-sin, spectral]}
-"*tier": {choices: [tiny, short, long, paper]}
+"*tier": {choices: [tiny, short, long, decimal, paper]}
 operations: {choices: [addition, subtraction, multiplication, division]}
 operators: {choices: [words, symbols]}
 style: {choices: [paper, terse]}

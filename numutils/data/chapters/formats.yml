@@ -49,6 +49,19 @@ profiles:
     protocol_strategies: &every_strategy [any_output, same_format, format_hint, few_shot]
     n_protocol_items: 24
     max_protocol_tokens: 48
+  large:
+    model: HuggingFaceTB/SmolLM3-3B
+    models: [HuggingFaceTB/SmolLM2-360M-Instruct] # It has another tokenizer.
+    formats: *every_format
+    tier: decimal
+    operations: [addition, subtraction, multiplication, division]
+    n_items: 60
+    max_new_tokens: 24
+    protocol_formats: *every_format
+    protocol_strategies: [any_output] # The paper's baseline, and the most lenient.
+    n_protocol_models: 1
+    n_protocol_items: 336
+    max_protocol_tokens: 48
   paper:
     # The paper's nine models (its Table 7). Serve the 70B one yourself, as with `vllm serve`.
     # `--dry-run` counts the requests, and a run refuses to pay for them until you raise
@@ -85,8 +98,8 @@ profiles:
     max_protocol_tokens: 512
 
 claims:
-  # Differences are in percentage points of accuracy, paired by model and expression. A model that
-  # gets under 20% right in F1 is left out.
+  # Differences are in percentage points of accuracy, paired by expression. They are those of one
+  # model: `model`, or if that gets under 20% right in F1, the next that does not.
   - id: format-penalty-protocol
     statement: On the paper's own task, arithmetic is less accurate in other formats than in F1.
     source: Paper 2, §4.2, Figure 5, Table 6
@@ -96,6 +109,7 @@ claims:
     unit: points
     reproduced: 0
     min_n: 20
+    decided_by: &more More expressions, or a model that gets more of them right.
   - id: format-penalty
     statement: The same sum is less often right in other formats than in F1.
     source: Paper 2, §4.2 and §D.2, Figures 5 and 7, Table 6
@@ -105,6 +119,7 @@ claims:
     unit: points
     reproduced: 0
     min_n: 20
+    decided_by: *more
   - id: commas-do-no-harm
     statement: F1 is about as easy as no formatting, or easier.
     source: Paper 2, §4.1, Figure 4
@@ -114,6 +129,7 @@ claims:
     unit: points
     reproduced: -0.1
     min_n: 20
+    decided_by: *more
   - id: f2-hardest
     statement: F2, which swaps the comma and the full stop, is the hardest format.
     source: Paper 2, §4.2 and §D.2, Figures 5 and 7, Table 6
@@ -123,6 +139,7 @@ claims:
     unit: points
     reproduced: 0
     min_n: 20
+    decided_by: *more
   - id: output-format-costs
     statement: Requiring the answer in the question's format lowers accuracy.
     source: Paper 2, §4.3 and §D.2, Table 6
@@ -133,6 +150,7 @@ claims:
     direction: below
     reproduced: 0
     min_n: 20
+    decided_by: *more
   - id: format-hint
     statement: Stating the two signs wins back some of that loss.
     source: Paper 2, §4.3, Table 6
@@ -142,6 +160,7 @@ claims:
     unit: points
     reproduced: 0
     min_n: 20
+    decided_by: *more
   - id: few-shot
     statement: Two worked examples help a great deal.
     source: Paper 2, §4.2, Figure 5, Table 6
@@ -152,6 +171,7 @@ claims:
     reproduced: 0.2 # the paper's smallest gain
     partly: 0
     min_n: 20
+    decided_by: *more
   - id: examples-fix-presentation
     statement: With examples, fewer right values are lost to their format or rounding.
     source: Paper 2, §D.4, Figure 8
@@ -162,6 +182,7 @@ claims:
     direction: below
     reproduced: 0
     min_n: 20
+    decided_by: *more
   - id: tokens-per-digit
     statement: Accuracy falls as a format takes more tokens per digit.
     source: Paper 2, §4.3, Table 6
@@ -172,13 +193,16 @@ claims:
     direction: below
     reproduced: 0
     min_n: 20
+    decided_by: More models with different tokenizers, each of them off the floor.
   - id: multiplication
     statement: Multiplication is harder than addition.
     source: Paper 2, §4.3, Table 6
-    evidence: table_6
+    evidence: protocol_operations
     paper: −2.951 in log-odds
-    measure: The regression's coefficient
-    unit: number
+    measure: Products minus additions in F1, under the paper's protocol
+    unit: points
     direction: below
     reproduced: 0
     min_n: 20
+    changed: It was a coefficient on our easy items, where our own choice of numbers sets the difficulty.
+    decided_by: *more

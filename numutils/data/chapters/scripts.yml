@@ -78,6 +78,21 @@ profiles:
     protocol_scripts: *every_script
     n_protocol_items: 32
     max_protocol_tokens: 72 # the longest answers, at four tokens a digit
+  large:
+    model: HuggingFaceTB/SmolLM3-3B
+    models: [HuggingFaceTB/SmolLM2-360M-Instruct] # It has another tokenizer.
+    scripts: *every_script
+    strategies: *every_strategy
+    tier: short
+    n_items: 48
+    n_helped_items: 60
+    max_new_tokens: 16
+    n_longer: 12
+    protocol_scripts: *every_script
+    n_protocol_models: 1
+    n_protocol_items: 336
+    n_protocol_foreign: 48
+    max_protocol_tokens: 72
   paper:
     # The paper's nine models (its Table 7). Serve the 70B one yourself, as with `vllm serve`.
     # `--dry-run` counts the requests, and a run refuses to pay for them until you raise
@@ -116,8 +131,8 @@ profiles:
     max_protocol_tokens: 512
 
 claims:
-  # Differences are in percentage points of accuracy, paired by model and expression. A model that
-  # gets under 20% right in Hindu-Arabic digits is left out of the arithmetic claims.
+  # Differences are in percentage points of accuracy, paired by expression. They are those of one
+  # model: `model`, or if that gets under 20% right in Hindu-Arabic digits, the next that does not.
   - id: script-tax-protocol
     statement: On the paper's own task, arithmetic is far less accurate in other scripts.
     source: Paper 2, §3.2.1, Figure 2
@@ -128,6 +143,7 @@ claims:
     reproduced: 0.33 # half of the paper's smallest drop
     partly: 0
     min_n: 20
+    decided_by: &more More expressions, or a model that gets more of them right.
   - id: script-tax
     statement: The same sum is far less often right in another script (the script tax).
     source: Paper 2, §3.2.1, Figure 2
@@ -138,6 +154,8 @@ claims:
     reproduced: 0.33
     partly: 0
     min_n: 20
+    changed: &one_model It was an average over models, and is now one model's.
+    decided_by: *more
   - id: every-script
     statement: Every other script is harder than Hindu-Arabic.
     source: Paper 2, §3.3, Table 4
@@ -147,43 +165,53 @@ claims:
     unit: points
     reproduced: 0
     min_n: 20
+    changed: *one_model
+    decided_by: *more
   - id: script-hint
     statement: Naming the script in the prompt does not help.
     source: Paper 2, §3.2.2
     evidence: figures_3_and_6
     paper: No noticeable improvement
-    measure: Gain over digits only
+    measure: &gain Gain over digits only, on fresh expressions, in scripts that are off the floor
     unit: points
     direction: below
     reproduced: 0.05
     min_n: 20
+    changed: &off_floor It averaged over models and all scripts, most of which were at the floor.
+    decided_by: &readable More expressions, or a model that is off the floor in more scripts.
   - id: native-operator
     statement: Writing the operator in the script's own language helps.
     source: Paper 2, §3.2.2, Figure 3, Table 4
     evidence: figures_3_and_6
     paper: +0.369 in log-odds
-    measure: Gain over digits only
+    measure: *gain
     unit: points
     reproduced: 0
     min_n: 20
+    changed: *off_floor
+    decided_by: *readable
   - id: native-prompt
     statement: Writing the whole question in that language helps.
     source: Paper 2, §3.2.2, Figure 3, Table 4
     evidence: figures_3_and_6
     paper: +0.238 in log-odds
-    measure: Gain over digits only
+    measure: *gain
     unit: points
     reproduced: 0
     min_n: 20
+    changed: *off_floor
+    decided_by: *readable
   - id: digit-mapping
     statement: A native question with a table of the script's digits helps.
     source: Paper 2, §3.3, Figure 3, Table 4
     evidence: figures_3_and_6
     paper: +0.581 in log-odds, the largest gain
-    measure: Gain over digits only
+    measure: *gain
     unit: points
     reproduced: 0
     min_n: 20
+    changed: *off_floor
+    decided_by: *readable
   - id: naming-and-translating
     statement: A model translates well the scripts that it can name.
     source: Paper 2, §3.1, Table 3
@@ -194,15 +222,18 @@ claims:
     reproduced: 0.5
     partly: 0
     min_n: 10
+    decided_by: More models, since each gives only 20 points.
   - id: small-models-cannot-read
     statement: Small models fail to name or to translate most scripts.
     source: Paper 2, §C.2, Tables 8 and 9
     evidence: tables_3_8_9
     paper: Mean accuracy of 1% to 62% in five models of 4B to 8B
-    measure: Mean accuracy of local models on both tasks, over scripts
+    measure: Mean accuracy of the best local model on both tasks, over scripts
     direction: below
     reproduced: 0.5
     min_n: 10
+    changed: *one_model
+    decided_by: Further scripts, since the interval resamples those.
   - id: tokens-per-digit
     statement: Accuracy falls as a script takes more tokens per digit.
     source: Paper 2, §3.3, Table 4
@@ -213,13 +244,16 @@ claims:
     direction: below
     reproduced: 0
     min_n: 20
+    decided_by: More models with different tokenizers, each of which reads several scripts.
   - id: multiplication
     statement: Multiplication is harder than addition.
     source: Paper 2, §3.3, Table 4
-    evidence: table_4
+    evidence: protocol_operations
     paper: −1.136 in log-odds
-    measure: The regression's coefficient
-    unit: number
+    measure: Products minus additions in Hindu-Arabic, under the paper's protocol
+    unit: points
     direction: below
     reproduced: 0
     min_n: 20
+    changed: It was a coefficient on our easy items, where our own choice of numbers sets the difficulty.
+    decided_by: *more

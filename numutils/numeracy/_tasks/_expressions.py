@@ -27,7 +27,7 @@ OPERATORS = {
 }
 OPERATIONS = tuple(OPERATORS)
 """Addition, subtraction, multiplication and division, by name."""
-TIERS = ("paper", "tiny", "short", "long")
+TIERS = ("paper", "tiny", "short", "long", "decimal")
 """The difficulties that `expressions` can draw."""
 MAX_EXAMPLES = 4
 _MAX_ITEMS = 10_000
@@ -65,6 +65,7 @@ def expressions(
     | `tiny` | sums and products of single digits, and their inverses | 20 an operation |
     | `short` | two-digit sums, two digits times one, and their inverses | 20 an operation |
     | `long` | round, as in 190,000.2 + 210,000 or 7,200,000 − 4,900,000 | 20 an operation |
+    | `decimal` | round, with a decimal in every operation: 190,000.2 × 3 | 20 an operation |
 
     A smaller `n` gives the first rows of a larger one, so logged replies stay useful. The columns
     are tier, index, operation, left, right, places, expected and total_digits.
@@ -128,7 +129,8 @@ def _reserved(tier: str, operation: str) -> tuple[Item, ...]:
 def _stream(tier: str, operation: str, seed: str, avoid: Iterable[Item]) -> Iterator[Item]:
     generator = random.Random(f"{tier} {operation} {seed}")
     reserved = {item.key for item in avoid}
-    draw = _draw_paper if tier == "paper" else functools.partial(_draw_easy, tier)
+    draws = {"paper": _draw_paper, "decimal": _draw_decimal}
+    draw = draws.get(tier, functools.partial(_draw_easy, tier))
     seen: set[Item] = set()
     misses = 0
     while misses < _PATIENCE:
@@ -157,6 +159,15 @@ def _paper_operand(generator: random.Random) -> Decimal:
     if decimals and number % 10 == 0:
         number += generator.randint(1, 9)
     return Decimal(f"{number}e-{decimals}")
+
+
+def _draw_decimal(operation: str, generator: random.Random) -> Item | None:
+    between = generator.randint
+    left = between(11, 49) * 10_000 + Decimal(between(1, 9)) / 10
+    right = between(11, 49) * 10_000 if operation in ("addition", "subtraction") else between(2, 9)
+    left = {"subtraction": left + right, "division": left * right}.get(operation, left)
+    item = solve(operation, left, Decimal(right), 3)
+    return item if left % 1 and Decimal(item.expected) % 1 else None
 
 
 def _draw_easy(tier: str, operation: str, generator: random.Random) -> Item:
