@@ -7,12 +7,15 @@ exclude_patterns: [".*", _build, results, students, numutils, tests, README.md, 
 execute:
   execute_notebooks: "off"  # papermill has already executed them.
 
+bibtex_bibfiles: [book/references.bib]
+
 parse:
   myst_enable_extensions: [amsmath, colon_fence, deflist, dollarmath]
 
 sphinx:
   extra_extensions: [sphinx_exercise, numutils._site.extension]
   config:
+    bibtex_reference_style: author_year
     html_static_path: [book/_static]
     html_show_sourcelink: false
     mathjax_path: tex-svg-full.js

@@ -7,6 +7,7 @@ parts:
       - file: book/repeats
       - file: book/figure-map
       - file: book/departures
+      - file: book/references
   - caption: Explore
     chapters:
       - file: book/explore/dials

@@ -45,7 +45,8 @@ def reopen(chapter: str, profile: str) -> None:
 if __name__ == "__main__":
     parser = argparse.ArgumentParser()
     parser.add_argument("chapters", nargs="+")
-    parser.add_argument("--profile", default="full")
+    parser.add_argument("--profile", default="large")
+    parser.add_argument("-p", nargs=2, action="append", default=[], metavar=("NAME", "VALUE"))
     how = parser.add_mutually_exclusive_group()
     how.add_argument("--replay", action="store_true")
     how.add_argument("--extend", action="store_true")
@@ -58,4 +59,5 @@ if __name__ == "__main__":
     for each in arguments.chapters if arguments.extend else []:
         reopen(each, arguments.profile)
     options = ["--replay"] if arguments.replay else ["--profile", arguments.profile]
+    options += [word for pair in arguments.p for word in ("-p", *pair)]
     sys.exit(main(["run", *arguments.chapters, *options, "--out", str(PUBLISHED)]))

@@ -4,6 +4,7 @@ import functools
 import itertools
 import json
 import os
+import random
 import re
 import sys
 from collections import Counter
@@ -143,9 +144,19 @@ def _stand_in_settings(chapter, twins, server):
         settings["endpoint"] = dict.fromkeys(served, server.url)
         lent = profile["tokenizer_of"].items()
         settings["tokenizer_of"] = {model: save_stand_in(twins, name) for model, name in lent}
+    if "running_text" in profile:
+        settings["running_text"] = [_running_text(twins)]
     if "contexts" in profile:
         settings["contexts"] = [DATA / "contexts" / "arithmetic.txt"]
     return settings
+
+
+def _running_text(folder):
+    """Lines of words that the twins know, drawn at random."""
+    draws = random.Random(0)
+    lines = (" ".join(draws.choices(WORDS[:330], k=12)) for _ in range(150))
+    (folder / "words.txt").write_text("\n".join(lines))
+    return folder / "words.txt"
 
 
 def check_plan(chapter, values, server):

@@ -30,8 +30,9 @@ def plan(
         for name in values.keys() - own.keys():
             raise unknown_parameter(name, own)
         planned[chapter] = {name: own[name].read(value) for name, value in values.items()}
-        if use_prefetched and (sources := planned[chapter].get("contexts")):
-            planned[chapter]["contexts"] = list(map(_prefetched, sources))
+        for name, value in planned[chapter].items():
+            if use_prefetched and own[name].range.path and isinstance(value, list):
+                planned[chapter][name] = list(map(_prefetched, value))
     return planned
 
 

@@ -2,7 +2,6 @@
 
 import ast
 from pathlib import Path
-from typing import Any
 
 import nbformat
 from nbformat import NotebookNode
@@ -31,15 +30,6 @@ def page(root: Path, chapter: str) -> NotebookNode:
 def code(notebook: NotebookNode) -> list[str]:
     """The code that made the outputs, cell by cell, without its comments and layout."""
     return [_normalised(cell) for cell in notebook.cells if _makes_outputs(cell)]
-
-
-def show_published(app: Any, docname: str, source: list[str]) -> None:
-    """Sphinx's `source-read` hook. A chapter has the same address in every edition."""
-    folder, _, chapter = docname.rpartition("/")
-    if folder == "notebooks":
-        if (published := Path(app.srcdir, FOLDER, f"{chapter}.ipynb")).exists():
-            app.env.note_dependency(str(published))
-        source[0] = nbformat.writes(page(Path(app.srcdir), chapter))
 
 
 def _with_outputs(notebook: NotebookNode, run: NotebookNode) -> NotebookNode:

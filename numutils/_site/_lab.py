@@ -7,10 +7,11 @@ import tempfile
 from collections.abc import Sequence
 from pathlib import Path
 
-from numutils._site._students import write_missing
+from numutils._site._students import START, write_missing
 
 _OPTIONS = [
     "--ServerApp.ip=127.0.0.1",
+    f"--LabApp.default_url=/lab/tree/{START}",
     "--KernelSpecManager.allowed_kernelspecs=python3",
     # On a workshop's Wi-Fi, nothing should wait for news, updates or a list of extensions.
     "--LabApp.news_url=None",

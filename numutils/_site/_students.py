@@ -1,5 +1,6 @@
 """The chapters as notebooks to work in, without solutions or outputs."""
 
+import copy
 import re
 import sys
 from pathlib import Path
@@ -8,9 +9,11 @@ from typing import Any
 import nbformat
 from nbformat import NotebookNode
 
-from numutils._sources import chapter_names, notebook_path
+from numutils._sources import CHECK_TAG, DATA, MEASURE_TAG, PUBLISHED, chapter_names, notebook_path
+from numutils._storage import MEASUREMENTS
 from numutils.errors import InputError
 
+START, _STORED = "start.ipynb", "-stored.ipynb"
 _SOLUTION_START = re.compile(r"^```\{solution-start\}.*?^```$", re.M | re.S)
 _SOLUTION_END = re.compile(r"^```\{solution-end\}\s*^```$", re.M)
 _DIRECTIVE = re.compile(
@@ -28,13 +31,12 @@ def write_missing(folder: Path) -> None:
         raise InputError(f"{folder} is not a folder. Choose another place with --out.")
     folder.mkdir(parents=True, exist_ok=True)
     kept = []
-    for chapter in chapter_names():
-        path = folder / f"{chapter}.ipynb"
-        text = nbformat.writes(for_students(nbformat.read(notebook_path(chapter), 4))) + "\n"
+    for name, notebook in _notebooks().items():
+        path, text = folder / name, nbformat.writes(notebook) + "\n"
         try:
             file = path.open("x", encoding="utf-8")
         except FileExistsError:
-            kept.append(path.name)
+            kept.append(name)
             continue
         try:
             with file:
@@ -44,6 +46,35 @@ def write_missing(folder: Path) -> None:
             raise
     if kept:
         print(f"Kept {', '.join(kept)}. Rename one to get a fresh copy.", file=sys.stderr)
+
+
+def _notebooks() -> dict[str, NotebookNode]:
+    found, rows = {}, []
+    for chapter in chapter_names():
+        notebook, name = nbformat.read(notebook_path(chapter), 4), f"{chapter}.ipynb"
+        found[name], stored = for_students(notebook), ""
+        title = notebook.cells[0].source.partition("\n")[0].removeprefix("# ")
+        if (PUBLISHED / chapter / MEASUREMENTS).is_dir():
+            found[chapter + _STORED] = for_students(_on_stored_measurements(notebook))
+            stored = f"[{chapter}]({chapter}{_STORED})"
+        rows.append(f"| {title} | [{chapter}]({name}) | {stored} |")
+    text = (DATA / "start.md").read_text("utf-8") + "\n".join(rows)
+    cells = [nbformat.v4.new_markdown_cell(text)]
+    return found | {START: nbformat.v4.new_notebook(cells=cells, metadata=found[name].metadata)}
+
+
+def _on_stored_measurements(notebook: NotebookNode) -> NotebookNode:
+    """The cells that measure can be read and not run, and the parameters are the published ones."""
+    cells = []
+    for cell in copy.deepcopy(notebook.cells):
+        tags = cell.metadata.get("tags", [])
+        if MEASURE_TAG in tags:
+            code = f"~~~python\n{cell.source}\n~~~"
+            cell = nbformat.v4.new_markdown_cell(f"*This was run for you:*\n\n{code}")
+        elif cell.cell_type == "code":
+            cell.source = cell.source.replace("globals())", "globals(), report.PUBLISHED)")
+        cells += [] if {"parameters", CHECK_TAG} & set(tags) else [cell]
+    return nbformat.v4.new_notebook(cells=cells, metadata=notebook.metadata)
 
 
 def for_students(notebook: NotebookNode) -> NotebookNode:

@@ -46,4 +46,4 @@
   note: It lists models, and holds no result. The paper profile names them, and each chapter's page names its own.
 - {paper: 2, item: Table 8, ours: [scripts/tables_3_8_9], shows: "Naming scripts, in small models"}
 - {paper: 2, item: Table 9, ours: [scripts/tables_3_8_9], shows: "Translating scripts, in small models"}
-- {paper: 2, item: Table 10, ours: [scripts/table_10], shows: The language used with each script, note: "Saved with the run's results, and not printed."}
+- {paper: 2, item: Table 10, ours: [scripts/table_10], shows: The language used with each script}

@@ -27,6 +27,7 @@ operations: {choices: [addition, subtraction, multiplication, division]}
 operators: {choices: [words, symbols]}
 style: {choices: [paper, terse]}
 
-contexts: {path: true}
+"*contexts": {path: true}
+running_text: {path: true}
 corpus: {path: true}
 wordings: {path: true}

@@ -26,6 +26,11 @@ def check_size(without_trend: Callable[[np.ndarray], np.ndarray]) -> str:
         "The trend has gone, but planted waves of period 2, 5 and 10 did not come through intact. "
         "What you subtract must hold none of them: over which widths do all three average to zero?",
     )
+    require(
+        np.abs(result).max(axis=1).min() > 1e-9,
+        "A row has become all zeros, so it has no direction to compare. At an end, was its mean "
+        "taken over itself alone? Take neighbours on both sides, as far as there are any.",
+    )
     return "A planted trend has gone, and planted waves of period 2, 5 and 10 are intact."
 
 

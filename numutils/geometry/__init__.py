@@ -4,7 +4,7 @@ from numutils.geometry._alignment import compact, fit_rotation, nearest
 from numutils.geometry._digits import read_digits
 from numutils.geometry._periods import periodic_peaks
 from numutils.geometry._permutation import match_p_value, rsa_p_value
-from numutils.geometry._rsa import rsa, rsa_pairs
+from numutils.geometry._rsa import rsa, rsa_pairs, size_only
 from numutils.geometry._spectra import (
     best_cutoff,
     chance_overlap,

@@ -1,7 +1,7 @@
 """Representational similarity analysis: do two models find the same items alike?"""
 
 import itertools
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 
 import numpy as np
 import pandas as pd
@@ -15,28 +15,35 @@ def rsa(first: np.ndarray, second: np.ndarray) -> float:
 
 
 def rsa_pairs(
-    embeddings: Mapping[str, np.ndarray], n_resamples: int = 200, seed: int = 0
+    embeddings: Mapping[str, np.ndarray],
+    n_resamples: int = 200,
+    seed: int = 0,
+    beyond: Sequence[np.ndarray] = (),
 ) -> tuple[pd.DataFrame, np.ndarray]:
     """RSA between all pairs of models, with 95% intervals from resampling the tokens.
 
     Returns a frame (first, second, rsa, low, high, n) and the resampled scores, one row for each
     of its rows. A token drawn twice is not compared with itself, which would inflate the score.
+    The score is a partial correlation if there are arrays to go `beyond`: what their distances
+    predict is first taken out of every model's.
     """
     if len(embeddings) < 2 or n_resamples < 1:
         raise InputError("RSA needs at least two models and one resample. Give more.")
-    ranks, levels = _distance_ranks(embeddings)
+    controls = {f"beyond[{place}]": rows for place, rows in enumerate(beyond)}
+    ranks, levels = _distance_ranks({**embeddings, **controls})
     n_tokens = len(next(iter(embeddings.values())))
     one, other = np.triu_indices(n_tokens, 1)
-    upper = np.triu_indices(len(ranks), 1)
+    upper = np.triu_indices(len(embeddings), 1)
     rng = np.random.default_rng(seed)
     resampled = np.empty((len(upper[0]), n_resamples))
     for draw in range(n_resamples):
         copies = np.bincount(rng.integers(n_tokens, size=n_tokens), minlength=n_tokens)
         weights = (copies[one] * copies[other]).astype(float)
         drawn = np.flatnonzero(weights)
-        resampled[:, draw] = _weighted_spearman(levels[:, drawn], weights[drawn])[upper]
+        covariance = _rank_covariance(levels[:, drawn], weights[drawn])
+        resampled[:, draw] = _correlation(covariance, len(embeddings))[upper]
     frame = pd.DataFrame(itertools.combinations(embeddings, 2), columns=["first", "second"])
-    frame["rsa"] = np.corrcoef(ranks)[upper]
+    frame["rsa"] = _correlation(np.cov(ranks), len(embeddings))[upper]
     frame["low"], frame["high"] = np.quantile(resampled, [0.025, 0.975], axis=1)
     return frame.assign(n=n_tokens), resampled
 
@@ -66,12 +73,26 @@ def _distance_ranks(embeddings: Mapping[str, np.ndarray]) -> tuple[np.ndarray, n
     return np.array(ranks), np.array(levels)
 
 
-def _weighted_spearman(levels: np.ndarray, weights: np.ndarray) -> np.ndarray:
+def _rank_covariance(levels: np.ndarray, weights: np.ndarray) -> np.ndarray:
     ranks = np.empty(levels.shape)
     for row, level in zip(ranks, levels, strict=True):
         counts = np.bincount(level, weights)
         row[:] = (np.cumsum(counts) - counts / 2)[level]
     ranks -= weights.sum() / 2
-    covariance = (ranks * weights) @ ranks.T
-    spread = np.sqrt(np.diag(covariance))
-    return covariance / np.outer(spread, spread)
+    return (ranks * weights) @ ranks.T
+
+
+def _correlation(covariance: np.ndarray, count: int) -> np.ndarray:
+    """Among the first `count` variables, with the others partialled out."""
+    shared, controls = covariance[:count, count:], covariance[count:, count:]
+    left = covariance[:count, :count] - shared @ np.linalg.pinv(controls) @ shared.T
+    # A variable that the controls explain wholly has nothing left to agree on.
+    variance = np.diag(left)
+    spread = np.sqrt(np.where(variance <= 1e-9 * np.diag(covariance)[:count], np.inf, variance))
+    return left / np.outer(spread, spread)
+
+
+def size_only(values: np.ndarray) -> list[np.ndarray]:
+    """Two made-up embeddings that know only size: as a logarithm, and in even steps."""
+    angles = (np.pi / 2 * each / each.max() for each in (np.log1p(values), values))
+    return [np.column_stack([np.cos(angle), np.sin(angle)]) for angle in angles]

@@ -126,10 +126,9 @@ class Panel:
     ) -> pd.DataFrame:
         options: dict[str, Any] = self._options | {"temperature": temperature}
         if name in self.local:
-            table = ask(requests, self.local[name], max_new_tokens=max_new_tokens, **options)
-            if len(self.local) > 1:
-                self.local[name].unload()
-            return table
+            for other in self.local.keys() - {name}:
+                self.local[other].unload()
+            return ask(requests, self.local[name], max_new_tokens=max_new_tokens, **options)
         if name not in self.skipped:
             options |= {"endpoint": self.served[name], "max_new_tokens": self._limits[name]}
             try:

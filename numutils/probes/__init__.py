@@ -8,6 +8,7 @@ from numutils.probes._kinds import load_probe, make_probe
 from numutils.probes._lens import TunedLens
 from numutils.probes._long_numbers import draw_long_numbers
 from numutils.probes._ordinals import leave_one_out
+from numutils.probes._running_words import draw_running_words
 from numutils.probes._splits import (
     draw_samples,
     mix_layers,

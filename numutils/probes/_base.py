@@ -102,7 +102,7 @@ class Probe:
             )
 
     def _settings(self) -> dict[str, Any]:
-        return dataclasses.asdict(self)
+        return {field.name: getattr(self, field.name) for field in dataclasses.fields(self)}
 
     def _fitted(self) -> Arrays:
         if not self._arrays:

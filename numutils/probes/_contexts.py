@@ -14,7 +14,7 @@ import regex
 from numutils._storage.files import RECORD_KINDS, file_kind, read_lines, read_records
 from numutils.errors import InputError
 
-_BUILT_IN = Path(__file__).parents[1] / "data" / "contexts"
+BUILT_IN = Path(__file__).parents[1] / "data" / "contexts"
 _TEXT_COLUMNS = ("text", "sentence", "context", "question")
 _HUB_NAME = re.compile(r"hf:(?P<path>[^:#]+)(?::(?P<config>[^#]+))?(?:#(?P<column>.+))?")
 # A letter of a script that puts no spaces between words, such as Japanese or Thai.
@@ -42,7 +42,7 @@ def load_contexts(
     their numbers are kept once, so that none can land on both sides of a split.
     """
     if contexts is None:
-        contexts, encoding = _BUILT_IN, "utf-8"
+        contexts, encoding = BUILT_IN, "utf-8"
     sources = [contexts] if isinstance(contexts, str | Path) else list(contexts)
     if not sources:
         raise InputError("`contexts` is empty. Give a file, or leave it unset for our sentences.")

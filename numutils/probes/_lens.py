@@ -19,6 +19,8 @@ from numutils.probes._descent import Adam, Group, softmax_errors
 from numutils.probes._inputs import Inputs, standardiser
 
 _CHECKPOINTS = 20
+_RIVALS, _RIVALS_LAST = 1024, 100  # Tokens, and steps.
+_ROWS_AT_ONCE = 256
 
 
 @dataclasses.dataclass(eq=False, kw_only=True)
@@ -27,7 +29,11 @@ class TunedLens(Probe):
 
     `head` comes from `numutils.models.output_head`, and class v is its v-th token. Training is
     as for the paper's probes: Adam, a softmax over the training classes only, and the checkpoint
-    that does best on `validation`.
+    that does best on `validation`. It stops after `patience` checkpoints with no new best.
+
+    With `n_classes`, only the head's first tokens are classes, and all its tokens compete, as in
+    the authors' code. The reading `n_classes` then stands for any other token. To save time, the
+    training softmax has every class but only the likeliest other tokens, found anew as it goes.
     """
 
     kind = "tuned lens"
@@ -39,9 +45,11 @@ class TunedLens(Probe):
     penalty: float = 1e-3
     standardise: bool = True
     device: str = "cpu"
+    n_classes: int | None = None
+    patience: int | None = None
 
     def __post_init__(self) -> None:
-        self.n_values = len(self.head["rows"])
+        self.n_values = self.n_classes or len(self.head["rows"])
         super().__post_init__()
         if min(self.steps, self.batch_size) < 1:
             raise InputError("A lens's `steps` and `batch_size` must be at least 1.")
@@ -52,10 +60,14 @@ class TunedLens(Probe):
         return self._fitted()["history"]
 
     def scores(self, X: ArrayLike) -> np.ndarray:
-        """The head's logits, one column per class."""
-        states = torch.from_numpy(self._project(X) + self._arrays["offset"])
-        rows, bias = (torch.tensor(self.head[name]) for name in ("rows", "bias"))
-        return torch.addmm(bias, self._normalised(states), rows.T).numpy()
+        """The head's logits: a column for each class, and one for the best of any other tokens."""
+        states = self._normalised(torch.from_numpy(self._project(X) + self._arrays["offset"]))
+        rows, bias = (torch.as_tensor(self.head[name]) for name in ("rows", "bias"))
+        parts = []
+        for part in states.split(_ROWS_AT_ONCE):
+            own, other = linear(part, rows, bias).tensor_split([self.n_values], dim=1)
+            parts.append(torch.cat([own, other.amax(1, True)], dim=1) if other.numel() else own)
+        return torch.cat(parts).numpy()
 
     def save(self, path: str | Path) -> None:
         raise InputError("A lens depends on its model's head and is not saved. Fit it again.")
@@ -68,7 +80,7 @@ class TunedLens(Probe):
 
     def _fit(self, train: Data, validation: Data | None) -> Arrays:
         def tensor(array: Any) -> torch.Tensor:
-            return torch.tensor(array, device=self.device)
+            return torch.as_tensor(array, device=self.device)
 
         n_features, width = train[0].shape[1], self.head["rows"].shape[1]
         mean, scale = standardiser(train[0])
@@ -77,7 +89,10 @@ class TunedLens(Probe):
         inputs = Inputs(train[0], mean, scale, self.device)
         seen, labels = map(tensor, np.unique(train[1], return_inverse=True))
         rows, bias = tensor(self.head["rows"]), tensor(self.head["bias"])
-        rows = rows - rows.mean(dim=0)  # A softmax ignores it, and in Pythia it swamps the rest.
+        contenders = classes = tensor(np.arange(self.n_values))
+        if has_rivals := len(rows) > self.n_values:
+            labels = tensor(train[1])
+        centre = rows[classes].mean(dim=0)  # A softmax ignores it. In Pythia it swamps the rest.
         held = None if validation is None else Inputs(validation[0], mean, scale, self.device)
 
         # The usual start, the identity, names the next token, which is not the one we want.
@@ -86,7 +101,11 @@ class TunedLens(Probe):
         weights = start.to(self.device)
         offset = torch.zeros(width, device=self.device)
         optimiser = Adam([Group([weights, offset], self.learning_rate, 2 * self.penalty)])
-        seen_rows, seen_bias = rows[seen], bias[seen]
+        seen_rows, seen_bias = rows[seen] - centre, bias[seen]
+
+        def logits_of(states: torch.Tensor) -> torch.Tensor:
+            normalised = self._normalised(linear(states, weights.T, offset))
+            return linear(normalised, rows[contenders] - centre, bias[contenders])
 
         best: Arrays = {}
         history: list[tuple[int, float]] = []
@@ -97,6 +116,11 @@ class TunedLens(Probe):
             # Autograd handles only the norm, since it would use torch's slower products.
             mapped = linear(states, weights.T, offset).requires_grad_()
             normalised = self._normalised(mapped)
+            if has_rivals and step % _RIVALS_LAST == 1:
+                mass = linear(normalised.detach(), rows, bias).softmax(1)[:, self.n_values :].sum(0)
+                rivals = self.n_values + mass.topk(min(_RIVALS, len(mass))).indices
+                contenders = torch.cat([classes, rivals])
+                seen_rows, seen_bias = rows[contenders] - centre, bias[contenders]
             logits = linear(normalised.detach(), seen_rows, seen_bias)
             errors = product(softmax_errors(logits, labels[batch]), seen_rows)
             [back] = torch.autograd.grad(normalised, mapped, errors)
@@ -105,11 +129,10 @@ class TunedLens(Probe):
             if step % interval and step < self.steps:
                 continue
             if validation is not None and held is not None:
-                accuracy = held.accuracy(
-                    lambda x: linear(self._normalised(linear(x, weights.T, offset)), rows, bias),
-                    validation[1],
-                )
-                history.append((step, accuracy))
+                history.append((step, accuracy := held.accuracy(logits_of, validation[1])))
+                since_best = len(history) - 1 - np.argmax([score for _, score in history])
+                if self.patience and since_best >= self.patience:
+                    break
                 if accuracy < max(score for _, score in history):
                     continue
             learnt = {"weights": weights, "offset": offset}

@@ -1,5 +1,6 @@
 """From tidy frames to a page: intervals, figures, claims and the run record."""
 
+from numutils._sources import PUBLISHED
 from numutils.report._audit_scores import differences, graded, is_scored, scores
 from numutils.report._audit_tables import side_by_side, standings
 from numutils.report._benchmark_plots import (
@@ -17,9 +18,11 @@ from numutils.report._contrasts import (
     describe_change,
     lead_over_best,
     off_the_floor,
+    one_model,
+    operation_gap,
 )
 from numutils.report._export import METADATA_KEY, as_png, as_svg, stored_svg
-from numutils.report._html import CLASSES, grid, html_table, paragraph, verdict_table
+from numutils.report._html import CLASSES, claim_box, grid, html_table, paragraph, verdict_table
 from numutils.report._intervals import (
     NOTHING,
     Estimate,

@@ -23,6 +23,7 @@ class Claim:
     A gap between two shares has the `unit` points; its thresholds are still fractions of 1.
     `evidence` names the figure or table that shows it. `changed` says how its criterion changed
     after a result had been seen, and `decided_by` what would decide it if a run does not.
+    The `central` claims open the scorecard, whatever their verdicts.
     """
 
     id: str
@@ -40,6 +41,7 @@ class Claim:
     evidence: str | None = None
     changed: str | None = None
     decided_by: str | None = None
+    central: bool = False
 
     def __post_init__(self) -> None:
         if self.direction not in ("above", "below") or self.unit not in _FORMATS:

@@ -4,6 +4,7 @@ Each frame has the columns model, index, system and strategy, and a boolean colu
 """
 
 import math
+from pathlib import PurePath
 
 import numpy as np
 import pandas as pd
@@ -74,6 +75,21 @@ def off_the_floor(
     return replies[replies["model"].isin(able)], None
 
 
+def one_model(replies: pd.DataFrame, name: str) -> pd.DataFrame:
+    """The replies of the model with this Hub name or folder if there are any, or the first's."""
+    labels = replies["model"].unique()
+    own = [label for label in labels if label in (name, PurePath(name.partition("@")[0]).name)]
+    return replies[replies["model"].isin((own or list(labels))[:1])]
+
+
+def operation_gap(replies: pd.DataFrame, seed: int = 0) -> Estimate:
+    """The accuracy on products minus that on additions, among items of all four operations."""
+    # The operations take turns, and independent items may be paired in any way.
+    turns = replies.assign(index=replies["index"] // 4)
+    products, sums = (turns[turns["operation"] == x] for x in ("multiplication", "addition"))
+    return contrast(products, sums, seed=seed)
+
+
 def coefficient(effects: pd.DataFrame, term: str, n: int) -> Estimate:
     """A term of the first fit that has it in `numeracy.beside_paper`'s frame, from `n` items."""
     rows = effects[effects["term"] == term].dropna(subset="estimate")
@@ -87,11 +103,13 @@ def describe_change(change: Estimate) -> str:
     """A difference in accuracy as a verb phrase, with a direction only if the interval has one."""
     if math.isnan(change.value):
         return "was not measured"
-    value, low, high = (100 * number for number in change[:3])
-    points = "point" if f"{abs(value):.0f}" == "1" else "points"
-    if low > 0:
-        return f"raises accuracy by {value:.0f} {points} ({low:.0f} to {high:.0f})"
-    if high < 0:
-        return f"lowers accuracy by {-value:.0f} {points} ({-high:.0f} to {-low:.0f})"
-    signed = f"{value:z.0f} {points}, with an interval of {low:z.0f} to {high:z.0f}"
+    # An end that rounds to zero would hide on which side of zero it lies.
+    spec = "z.1f" if any(0 < abs(end) <= 0.005 for end in change[1:3]) else "z.0f"
+    value, low, high = (f"{100 * number:{spec}}" for number in change[:3])
+    points = "point" if value.lstrip("-") == "1" else "points"
+    if change.low > 0:
+        return f"raises accuracy by {value} {points} ({low} to {high})"
+    if change.high < 0:
+        return f"lowers accuracy by {value} {points} ({high} to {low})".replace("-", "")
+    signed = f"{value} {points}, with an interval of {low} to {high}"
     return f"makes no clear difference ({signed.replace('-', '−')})"

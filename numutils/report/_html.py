@@ -37,9 +37,11 @@ def html_table(frame: pd.DataFrame, formats: Mapping[str, str] | str = ".3g") ->
 
 
 def verdict_table(
-    claims: Sequence[Mapping[str, Any]], evidence: Mapping[str, str] | None = None
+    claims: Sequence[Mapping[str, Any]],
+    evidence: Mapping[str, str] | None = None,
+    columns: Sequence[tuple[str, Mapping[str, str]]] = (),
 ) -> str:
-    """`evidence` gives the address that each claim's statement links to, by its id."""
+    """By a claim's id, `evidence` has the address to link to, and further `columns` its cell."""
 
     def statement(claim: Mapping[str, Any]) -> str:
         text = html.escape(claim["statement"])
@@ -54,12 +56,12 @@ def verdict_table(
             html.escape(claim["paper"]),
             _noted(html.escape(f"{claim['summary']}, n = {claim['n']}"), claim["criterion"]),
             _noted(_badge(claim), _caveats(claim)),
+            *(cells[claim["id"]] for _, cells in columns),
         ]
         for claim in claims
     ]
-    return grid(
-        ["Claim", "The paper", "Ours (95% interval), and the test", "Verdict"], rows, "claims"
-    )
+    header = ["Claim", "The paper", "Ours (95% interval), and the test", "Verdict"]
+    return grid([*header, *(label for label, _ in columns)], rows, "claims")
 
 
 def claim_box(claim: Mapping[str, Any]) -> str:

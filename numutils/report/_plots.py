@@ -28,6 +28,8 @@ _PROBES = {
     "linear": 7,
     "log-linear": 5,
     "circle": 9,
+    "spectral (ours)": 0,
+    "lens, numbers": 3,
 }
 
 
@@ -36,7 +38,8 @@ def _places(labels: list[Any]) -> list[int]:
     if not any(label in _PROBES for label in labels):
         return list(range(len(labels)))
     unclaimed = [place for place in range(len(_MARKERS)) if place not in _PROBES.values()]
-    unused = [place for probe, place in reversed(_PROBES.items()) if probe not in labels]
+    taken = {_PROBES.get(label) for label in labels}
+    unused = [place for place in dict.fromkeys(reversed(_PROBES.values())) if place not in taken]
     spare = itertools.cycle(unclaimed + unused)
     return [_PROBES[label] if label in _PROBES else next(spare) for label in labels]
 

@@ -79,8 +79,7 @@ def source_commit() -> str | None:
         return output.decode().strip()
 
     with contextlib.suppress(OSError, subprocess.CalledProcessError):
-        edition = (":!book/chapters", ":!book/repeats")
-        changes = git("status", "--porcelain", "--untracked-files=no", "--", *edition)
+        changes = git("status", "--porcelain", "--untracked-files=no", "--", ":!book/chapters")
         return git("rev-parse", "--short", "HEAD") + "-dirty" * bool(changes)
     return None
 

@@ -3,6 +3,7 @@ import itertools
 import numpy as np
 import pandas as pd
 import pytest
+import scipy
 from scipy.spatial.distance import pdist
 from scipy.stats import hypergeom, ortho_group, spearmanr
 
@@ -93,3 +94,25 @@ def test_bad_arrays_are_explained(spaces):
         geometry.rsa(spaces["a"], spaces["b"] * 0)
     with pytest.raises(InputError, match="two models"):
         geometry.rsa_pairs({"a": spaces["a"]})
+
+
+def test_rsa_beyond_size_is_the_correlation_of_what_a_regression_on_size_leaves():
+    rng, values = np.random.default_rng(0), np.arange(60)
+    by_size = geometry.size_only(values)
+    clock = np.column_stack([np.cos(values * np.pi / 5), np.sin(values * np.pi / 5)])
+    spaces = {
+        name: np.hstack([6 * by_size[0], share * clock]) + rng.normal(0, 0.2, (60, 4))
+        for name, share in {"clock": 1, "another": 1, "none": 0}.items()
+    }
+    pairs, _ = geometry.rsa_pairs(spaces | {"size": by_size[0]}, 20, beyond=by_size)
+
+    def ranks(rows):
+        return scipy.stats.rankdata(scipy.spatial.distance.pdist(rows, "cosine").round(12))
+
+    design = np.column_stack([np.ones(60 * 59 // 2), *map(ranks, by_size)])
+    left = {x: ranks(y) - design @ np.linalg.lstsq(design, ranks(y))[0] for x, y in spaces.items()}
+    for pair in pairs.itertuples():
+        size = pair.second == "size"
+        expected = 0 if size else np.corrcoef(left[pair.first], left[pair.second])[0, 1]
+        assert pair.rsa == pytest.approx(expected, abs=2e-3)
+    assert pairs["low"][0] > 0.3 > pairs["rsa"][1]

@@ -26,7 +26,7 @@ def test_profiles_and_defaults_are_valid_and_explained(chapter):
     for parameter in declared(notebook_path(chapter)).values():
         assert parameter.read(parameter.default) == parameter.default
         assert parameter.help, parameter.name
-    for profile in ("full", "paper"):
+    for profile in {"full", "paper", *chapter_data(chapter)["profiles"]}:
         assert plan([chapter], profile, [])[chapter]
 
 

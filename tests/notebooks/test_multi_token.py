@@ -11,7 +11,8 @@ def test_an_untrained_model_cannot_be_read_by_tools_that_read_planted_waves(twin
         sizes = {"n_values": 300, "n_slow_layers": 1, "steps": 300, "n_train": 300}
         claims = run_paper("multi_token", out, twins, **SMALL | sizes | model)
         figure = pd.read_csv(out / "multi_token/figure_6.csv")
-        assert len(figure) == 2 * 4 * 6  # Parts, methods and offsets.
+        # Words have no unseen classes, and the whole vocabulary gets one offset.
+        assert len(figure) == (2 * 3 + 1) * 6 + 2
         return claims, figure.query("offset == 0 and part == 'test'").set_index("method")["correct"]
 
     clockwork = save_clockwork(tmp_path / "model", words=WORDS)

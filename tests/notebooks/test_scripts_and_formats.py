@@ -102,7 +102,7 @@ def test_scripts_finds_a_planted_tax_in_all_21_scripts(planted, server, tmp_path
     requests = pd.concat(
         [
             numeracy.script_requests(
-                numeracy.expressions("tiny", 20), SCRIPTS, strategies, style="terse"
+                numeracy.expressions("tiny", 40), SCRIPTS, strategies, style="terse"
             ),
             numeracy.identification_requests(to_read, style="terse"),
             numeracy.translation_requests(to_read, style="terse"),
@@ -112,8 +112,9 @@ def test_scripts_finds_a_planted_tax_in_all_21_scripts(planted, server, tmp_path
     def chance(row):
         if row.task != "arithmetic":
             return SCRIPTS.index(row.written_in) % 2
+        low = 0 if row.system == "Thai" else 0.3
         return (
-            0.9 if row.system == "Hindu-Arabic" else 0.2 if row.strategy == "digits_only" else 0.6
+            0.9 if row.system == "Hindu-Arabic" else 0.6 if row.strategy != "digits_only" else low
         )
 
     corpus = tmp_path / "corpus.txt"
@@ -132,8 +133,10 @@ def test_scripts_finds_a_planted_tax_in_all_21_scripts(planted, server, tmp_path
     for found in ("script-tax", "every-script", "digit-mapping", "naming-and-translating"):
         assert claims[found]["verdict"] == "reproduced"
     # The local model is at the floor, and must not dilute the effects.
-    assert claims["script-tax"]["measured"] == pytest.approx(0.7, abs=0.15)
-    assert claims["digit-mapping"]["measured"] == pytest.approx(0.4, abs=0.1)
+    assert claims["script-tax"]["measured"] == pytest.approx(0.6, abs=0.15)
+    assert claims["digit-mapping"]["measured"] == pytest.approx(0.3, abs=0.1)
+    helped = pd.read_parquet(tmp_path / "scripts/measurements/helped.parquet")
+    assert helped["index"].min() == 20 and "Thai" not in set(helped["system"])
     for undecided in ("script-tax-protocol", "native-operator", "tokens-per-digit"):
         assert claims[undecided]["verdict"] == "inconclusive"
     table = pd.read_csv(tmp_path / "scripts/table_1.csv", index_col="script")
@@ -181,7 +184,7 @@ def test_the_papers_nine_models_at_the_floor_decide_nothing(
 ):
     sizes = {chapter: systems, f"protocol_{chapter}": systems, "vocabularies": tiny_folder("gpt2")}
     sizes |= {"n_items": 4, "n_protocol_items": 4, "max_new_tokens": 2, "max_protocol_tokens": 2}
-    sizes |= {"n_reading_items": 2} if chapter == "scripts" else {}
+    sizes |= {"n_reading_items": 2, "n_helped_items": 1} if chapter == "scripts" else {}
     claims = run_paper(chapter, tmp_path, twins, server, **sizes)
     assert {body["max_tokens"] for body in server.bodies} == {4096}
     assert (
@@ -205,9 +208,9 @@ def test_a_paid_run_survives_lost_credit_lost_replies_a_retired_model_and_no_gpb
 ):
     """Three runs of one command: the credit ends, a whole condition fails, then all is well."""
     if chapter == "scripts":
-        items = numeracy.expressions("tiny", 8)
+        items = numeracy.expressions("tiny", 12)
         requests = numeracy.script_requests(items, style="terse")
-        sizes = {"strategies": "script_hint", "n_reading_items": 2}
+        sizes = {"strategies": "script_hint", "n_reading_items": 2, "n_helped_items": 4}
     else:
         items = numeracy.expressions("long", 8, operations=numeracy.OPERATIONS[:3])
         requests = numeracy.format_requests(items, style="terse")
@@ -240,7 +243,8 @@ def test_a_paid_run_survives_lost_credit_lost_replies_a_retired_model_and_no_gpb
         broken.setenv("PYTHONPATH", str(tmp_path), prepend=os.pathsep)
         assert exit_status(chapter, out, parameters) == 0
     page, record = shown(out, chapter), json.loads((results / "run.json").read_text("utf-8"))
-    n_lost = 16 + (chapter == "scripts")  # Two strategies, and the opening example of `scripts`.
+    # In `scripts`, the plain sums and the opening example. In `formats`, two strategies.
+    n_lost = 8 + 1 if chapter == "scripts" else 16
     assert record["missing_replies"] == n_lost
     assert f"{n_lost} requests got no reply" in page and f"({n_lost} in {lost})" in page
     assert "old was skipped" in page and "Use its successor" in page
@@ -248,8 +252,8 @@ def test_a_paid_run_survives_lost_credit_lost_replies_a_retired_model_and_no_gpb
     claims = claims_in(results)
     assert claims["script-tax" if chapter == "scripts" else "format-penalty"]["measured"] == 0
     assert "The regression is undecided" in page
-    for claim in (claims["tokens-per-digit"], claims["multiplication"]):
-        assert claim["verdict"] == "inconclusive" and "libomp.dylib" in claim["reason"]
+    claim = claims["tokens-per-digit"]
+    assert claim["verdict"] == "inconclusive" and "libomp.dylib" in claim["reason"]
     stored = pd.read_parquet(results / "measurements/sums.parquet")
     assert not {"outcome", "correct"} & set(stored)
     assert set(stored.query("model == 'old'")["status"]) == {"skipped"}
@@ -257,6 +261,7 @@ def test_a_paid_run_survives_lost_credit_lost_replies_a_retired_model_and_no_gpb
     blocked.clear()
     before = paid.total()
     assert exit_status(chapter, out, parameters) == 0
+    # Once Thai is seen to be off the floor, it also gets its 4 further sums, in two ways.
     assert paid.total() == before + 16 and set(paid.values()) == {1}
     assert json.loads((results / "run.json").read_text("utf-8"))["missing_replies"] == 0
     assert "no reply" not in shown(out, chapter)

@@ -71,3 +71,24 @@ def test_bad_use_is_explained(tmp_path):
         lens.save(tmp_path / "lens")
     with pytest.raises(InputError, match="at least 1"):
         TunedLens(head=make_head(), steps=0)
+
+
+def test_over_the_whole_vocabulary_another_token_can_win():
+    head, n = make_head(), 60
+    X, y = planted(head, np.arange(600) % n, 1)
+    lens = TunedLens(head=head, n_classes=n, **RECIPE).fit(X, y)
+    assert np.mean(lens.predict(X) == y) >= 0.95
+    others, _ = planted(head, np.arange(n, N), 2)
+    mapped = torch.from_numpy(lens._project(others) + lens._arrays["offset"])
+    logits = torch.nn.functional.layer_norm(mapped, [WIDTH]).numpy() @ head["rows"].T + head["bias"]
+    assert (logits.argmax(1) >= n).any()
+    np.testing.assert_array_equal(lens.predict(others), logits.argmax(1).clip(max=n))
+
+
+def test_patience_stops_training_and_keeps_the_best_checkpoint():
+    head = make_head()
+    train, (X, _) = planted(head, np.arange(600) % 60, 1), planted(head, np.arange(N), 2)
+    early = TunedLens(head=head, learning_rate=1e-2, steps=2).fit(*train).predict(X)
+    lens = TunedLens(head=head, learning_rate=1e-2, steps=40, patience=3).fit(*train, (X, early))
+    assert lens.history[:, 0].tolist() == [2, 4, 6, 8]
+    np.testing.assert_array_equal(lens.predict(X), early)

@@ -115,3 +115,23 @@ def test_a_fits_notes_lose_their_column_names():
         "Total digits was left out: it is collinear with subtraction. "
         "The effects of format are relative to F2."
     )
+
+
+def test_one_model_is_the_named_one_or_else_the_first():
+    replies = pd.DataFrame({"model": ["served", "b", "b", "org/c"]})
+    chosen = [set(report.one_model(replies, x)["model"]) for x in ("org/b@main", "org/c", "gone")]
+    assert chosen == [{"b"}, {"org/c"}, {"served"}]
+
+
+def test_the_operation_gap_is_products_minus_additions():
+    operations = ["addition", "subtraction", "multiplication", "division"] * 30
+    replies = pd.DataFrame({"operation": operations, "index": range(120)})
+    replies = replies.assign(model="m", system="F1", strategy="any_output")
+    replies["correct"] = (replies["operation"] != "multiplication") | (replies["index"] < 24)
+    gap = report.operation_gap(replies)
+    assert (gap.value, gap.n) == (pytest.approx(6 / 30 - 1), 30) and gap.high < 0
+
+
+def test_a_change_whose_sign_rounding_would_hide_gets_a_decimal():
+    text = report.describe_change(report.Estimate(-0.02, -0.04, -0.003, 50))
+    assert text == "lowers accuracy by 2.0 points (0.3 to 4.0)"

@@ -2,12 +2,13 @@
 
 import re
 
+import nbformat
 import pytest
 from nbformat.v4 import new_code_cell, new_markdown_cell, new_notebook
 
 from numutils._site.extension._papers import _relinked, paper_figures
 from numutils._site.extension._results import Results, results
-from numutils._sources import ROOT, chapter_names
+from numutils._sources import ROOT, chapter_names, notebook_path
 from numutils.report._claims import load_claims
 
 COUNTS = {(1, "Figure"): 19, (1, "Table"): 3, (2, "Figure"): 8, (2, "Table"): 10}
@@ -37,7 +38,8 @@ def test_the_map_holds_exactly_what_the_notebooks_name_after_the_papers():
 def test_a_chapter_has_what_the_generated_pages_take_from_it(name):
     chapter = results(ROOT, name)
     claims = load_claims(name).values()
-    assert [claim.id for claim in claims if claim.evidence not in chapter.cell_of] == []
+    today = Results(name, nbformat.read(notebook_path(name), 4))
+    assert [claim.id for claim in claims if claim.evidence not in today.cell_of] == []
     assert all(claim.ours for claim in claims) or "- **" in chapter.departures
 
 

@@ -1,5 +1,6 @@
 """The whole book in Chromium, and a broken one to show that each check can fail."""
 
+import re
 import shutil
 import socket
 import zipfile
@@ -11,6 +12,7 @@ import pytest
 import yaml
 from reading import Reader
 
+from numutils._site.extension._figures import result_anchor
 from numutils._site.extension._results import results
 from numutils._sources import PUBLISHED, ROOT, chapter_names
 from numutils.numerals import SCRIPTS, digits
@@ -67,6 +69,7 @@ def test_each_check_can_fail(browser, book, tmp_path):
 
 def test_the_books_font_draws_the_rare_digits_of_a_chapter(reader):
     page = reader.open("notebooks/scripts")
+    page.locator("#result-table-1 details.long summary").click()
     cells = "#result-table-1 td:nth-child(2) bdi"
     texts, fonts = page.locator(cells).all_text_contents(), reader.fonts(cells)
     for script, text, used in zip(SCRIPTS, texts, fonts, strict=True):
@@ -76,17 +79,38 @@ def test_the_books_font_draws_the_rare_digits_of_a_chapter(reader):
     assert not any(reader.fonts(cells))
 
 
-def test_each_claim_links_to_the_section_that_holds_its_evidence(reader):
-    links = reader.open("book/scorecard").locator(".claims td:first-child a")
-    claims = [load_claims(name) for name in chapter_names()]
-    assert links.count() == sum(map(len, claims))
-    assert all("#evidence-" in link for link in links.evaluate_all("all => all.map(a => a.href)"))
-    links.filter(has_text="Probes trained on sentences").click()
-    reader.page.wait_for_url("**/probing.html#*")
-    section = reader.page.locator(":target").locator("..")
-    assert section.evaluate("e => e.tagName") == "SECTION"
-    assert section.locator("#result-figure-4").count() == 1
-    assert section.locator("#result-figure-3a").count() == 0
+@pytest.mark.parametrize("chapter", chapter_names())
+def test_each_claim_links_to_its_number_under_its_figure(reader, chapter):
+    run, named = results(ROOT, chapter), load_claims(chapter)
+    links = reader.open("book/scorecard").locator(f".claims a[href*='/{chapter}.html']")
+    anchors = links.evaluate_all("all => all.map(a => a.hash)")
+    assert sorted(anchors) == sorted(f"#claim-{claim['id']}" for claim in run.claims)
+    page = reader.open(f"notebooks/{chapter}")
+    for claim in run.claims:
+        box = page.locator(f"#claim-{claim['id']}")
+        assert claim["summary"] in box.text_content()
+        if claim["id"] in named and (evidence := named[claim["id"]].evidence) in run.cell_of:
+            cell = box.locator("xpath=ancestor::div[contains(@class, 'cell ')]")
+            assert cell.locator(f"#{result_anchor(evidence)}").count() == 1
+
+
+def test_a_chapter_opens_with_its_answer_and_keeps_its_solutions_results_folded(reader):
+    page = reader.open("notebooks/causal")
+    assert page.locator("article p").first.get_attribute("class").endswith("answer")
+    marks = page.locator(".cell_output", has_text="Correct.")
+    assert marks.count() == page.locator(".solution .cell_output", has_text="Correct.").count() > 0
+    page.locator(".solution > .admonition-title").first.click()
+    assert "#" not in page.url
+
+
+def test_search_leads_with_a_chapter_and_quotes_no_code(reader):
+    page = reader.page
+    page.goto((reader.folder / "search.html").as_uri() + "?q=Devanagari")
+    first = page.locator("ul.search > li > a").first
+    assert not re.search("guide/(api|parameters)", first.get_attribute("href"))
+    html = (reader.folder / "notebooks/scripts.html").read_text("utf-8")
+    quoted = page.evaluate("html => Search.htmlToText(html)", html)
+    assert "Devanagari" in quoted and "list[str]" not in quoted
 
 
 @pytest.mark.parametrize("chapter", chapter_names())

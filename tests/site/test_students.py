@@ -8,6 +8,7 @@ import sys
 import time
 import urllib.request
 
+import nbclient
 import nbformat
 import pytest
 from marking import exercises_of
@@ -42,6 +43,22 @@ def test_a_student_gets_the_chapter_and_no_solution(students, chapter):
         assert exercise.solution.strip() not in text
 
 
+def test_the_start_page_links_every_notebook_in_the_books_order(students):
+    links = re.findall(r"\]\((\S+)\)", nbformat.read(students / "start.ipynb", 4).cells[0].source)
+    assert {*links, "start.ipynb"} == {path.name for path in students.iterdir()}
+    assert [x.removesuffix(".ipynb") for x in links if "stored" not in x] == chapter_names()
+
+
+def test_a_class_can_work_on_the_published_measurements_with_no_model(
+    students, tmp_path, monkeypatch
+):
+    (tmp_path / "transformers.py").write_text("raise ImportError('No models here.')")
+    monkeypatch.setenv("PYTHONPATH", str(tmp_path), prepend=os.pathsep)
+    notebook = nbformat.read(students / "causal-stored.ipynb", 4)
+    ran = json.dumps([cell.get("outputs") for cell in nbclient.execute(notebook).cells])
+    assert "SmolLM3-3B" in ran and ran.count("Not tried yet") == len(exercises_of("causal"))
+
+
 def test_a_solution_may_begin_and_end_inside_a_cell():
     start, end = "```{solution-start} a\n:class: dropdown\n```", "```{solution-end}\n```"
     cells = [
@@ -61,7 +78,7 @@ def test_work_is_never_replaced_and_what_is_missing_is_written(tmp_path, capsys)
     (tmp_path / "probing.ipynb").write_text("my work")
     assert main(["students", "--out", str(tmp_path)]) == 0
     assert (tmp_path / "probing.ipynb").read_text() == "my work"
-    assert {path.stem for path in tmp_path.iterdir()} == set(chapter_names())
+    assert {path.stem for path in tmp_path.iterdir()} > set(chapter_names())
     assert "Kept probing.ipynb" in capsys.readouterr().err
 
 
@@ -69,7 +86,8 @@ def test_inside_the_folder_no_second_one_is_made(tmp_path, monkeypatch):
     (tmp_path / "students").mkdir()
     monkeypatch.chdir(tmp_path / "students")
     assert main(["students"]) == 0
-    assert {path.stem for path in (tmp_path / "students").iterdir()} == set(chapter_names())
+    assert {path.stem for path in (tmp_path / "students").iterdir()} > set(chapter_names())
+    assert not (tmp_path / "students/students").exists()
 
 
 def test_a_file_in_place_of_the_folder_is_refused(tmp_path, capsys):

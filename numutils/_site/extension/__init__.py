@@ -5,16 +5,13 @@ import shutil
 from pathlib import Path
 from typing import Any
 
-from numutils._site._edition import show_published
 from numutils._site.extension._downloads import write_downloads
 from numutils._site.extension._explorers import Clocks, Explorer
 from numutils._site.extension._figures import mark_results, write_svgs
+from numutils._site.extension._other_runs import Repeats
 from numutils._site.extension._papers import Departures, FigureMap
 from numutils._site.extension._parameters import Parameters
-from numutils._site.extension._repeats import FOLDER as REPEATS_FOLDER
-from numutils._site.extension._repeats import FORMAT_VERSION as REPEATS_VERSION
-from numutils._site.extension._repeats import Repeats
-from numutils._site.extension._results import results
+from numutils._site.extension._results import results, show_page
 from numutils._site.extension._scorecard import Findings, Scorecard
 from numutils._sources import DATA
 
@@ -56,9 +53,10 @@ def setup(app: Any) -> dict[str, Any]:
     for sheet in sorted(Path(app.srcdir, "book", "_static").glob("*.css")):
         app.add_css_file(sheet.name, priority=900)
     app.add_js_file("figures.js", loading_method="defer")
+    app.add_js_file("reading.js", loading_method="defer")
     app.setup_extension("numutils._site.extension._reference")
     app.setup_extension("numutils._site.extension._workshop")
-    app.connect("source-read", show_published)
+    app.connect("source-read", show_page)
     app.connect("doctree-read", mark_results)
     app.connect("html-page-context", _drop_thebe)
     app.connect("build-finished", _copy_assets)

@@ -6,9 +6,8 @@ from pathlib import Path
 
 import nbformat
 
-from numutils._site._edition import FOLDER
+from numutils._site._edition import FOLDER, page
 from numutils._site._students import for_students
-from numutils._site.extension._results import results
 from numutils._sources import chapter_names, notebook_path
 from numutils._storage import MEASUREMENTS
 
@@ -41,7 +40,7 @@ def write_downloads(root: Path, out: Path) -> None:
             shutil.make_archive(str(target / MEASUREMENTS), "zip", source, MEASUREMENTS)
         student = for_students(nbformat.read(notebook_path(chapter), 4))
         nbformat.write(student, target / f"{chapter}-student.ipynb")
-        nbformat.write(results(root, chapter).notebook, target / f"{chapter}.ipynb")
+        nbformat.write(page(root, chapter), target / f"{chapter}.ipynb")
         # The theme's own button would offer the saved `quick` run, whatever the page shows.
         if (offered := out / "_sources" / "notebooks" / f"{chapter}.ipynb").exists():
             shutil.copy(target / f"{chapter}.ipynb", offered)

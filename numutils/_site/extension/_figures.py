@@ -20,10 +20,6 @@ def result_anchor(name: str) -> str:
     return nodes.make_id(f"result-{name}")
 
 
-def section_anchor(name: str) -> str:
-    return nodes.make_id(f"evidence-{name}")
-
-
 def mark_results(app: Any, doctree: nodes.document) -> None:
     """Sphinx's `doctree-read` hook."""
     folder, _, name = app.env.docname.rpartition("/")
@@ -40,7 +36,6 @@ def mark_results(app: Any, doctree: nodes.document) -> None:
         if cell := cells.get(index):
             parts = [e for e in cell.findall(nodes.container) if "cell_output" in e["classes"]]
             (parts or [cell])[0]["ids"].append(result_anchor(result))
-            _section_of(cell)["ids"].append(section_anchor(result))
             if parts and result not in figures and (link := data_link(root, name, result)):
                 label = f"<code>{escape(result)}</code>: {link}"
                 parts[-1].append(raw(f'<p class="numutils run">{label}</p>'))
@@ -51,12 +46,6 @@ def mark_results(app: Any, doctree: nodes.document) -> None:
             _frame(image, f"{name}-{figure}.svg", description, data_link(root, name, figure))
     if chapter.run and (opening := next(doctree.findall(nodes.paragraph), None)):
         opening.parent.insert(opening.parent.index(opening) + 1, raw(chapter_links(root, name)))
-
-
-def _section_of(node: nodes.Element) -> nodes.Element:
-    while not isinstance(node, nodes.section) and node.parent is not None:
-        node = node.parent
-    return node
 
 
 def _frame(

@@ -9,9 +9,12 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
+import nbformat
 from nbformat import NotebookNode
 
-from numutils._site._edition import page
+from numutils._site._edition import FOLDER, page
+from numutils._site.extension._arrange import arrange
+from numutils.report import load_claims
 
 DEPARTURES = "What differs from the paper"
 # Where each method of `Chapter` takes the name of what it saves.
@@ -83,7 +86,24 @@ class Results:
 
 @functools.cache
 def results(root: Path, chapter: str) -> Results:
-    return Results(chapter, page(root, chapter))
+    ran, named = Results(chapter, page(root, chapter)), load_claims(chapter)
+    beside: dict[int, list[dict[str, Any]]] = {}
+    for claim in ran.claims:
+        # An earlier run may lack today's figure, and then its verdict goes with the others.
+        evidence = named[claim["id"]].evidence if claim["id"] in named else None
+        closing = next(i for i, output in ran.outputs() if "numutils" in output.get("metadata", {}))
+        beside.setdefault(ran.cell_of.get(evidence or "", closing), []).append(claim)
+    arrange(ran.notebook, beside)
+    return Results(chapter, ran.notebook)
+
+
+def show_page(app: Any, docname: str, source: list[str]) -> None:
+    """Sphinx's `source-read` hook. A chapter has the same address in every edition."""
+    folder, _, chapter = docname.rpartition("/")
+    if folder == "notebooks":
+        if (published := Path(app.srcdir, FOLDER, f"{chapter}.ipynb")).exists():
+            app.env.note_dependency(str(published))
+        source[0] = nbformat.writes(results(Path(app.srcdir), chapter).notebook)
 
 
 def tally(claims: list[dict[str, Any]], ours: bool) -> Counter[str]:

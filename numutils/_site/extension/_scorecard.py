@@ -5,7 +5,7 @@ from html import escape
 from typing import Any
 
 from numutils._site.extension._directive import BookDirective, raw
-from numutils._site.extension._figures import section_anchor
+from numutils._site.extension._other_runs import experiments
 from numutils._site.extension._results import Results, tally
 from numutils.report import (
     CLASSES,
@@ -16,6 +16,9 @@ from numutils.report import (
     paragraph,
     verdict_table,
 )
+
+_GROUPS = dict(zip(VERDICTS, ["Held", "Held in part", "Did not hold", "Still open"], strict=True))
+_BEYOND = "Beyond the papers"
 
 
 class Scorecard(BookDirective):
@@ -31,19 +34,38 @@ class Scorecard(BookDirective):
             for chapter in chapters
         ]
         header = ["Chapter", "The paper's claims", "Our own tests", "Profile"]
-        overview = paragraph(_total(chapters), "answer") + grid(header, rows, "tally")
-        return [raw(overview), *map(self._details, chapters)]
+        overview = paragraph(_total(chapters), "answer") + self._central(chapters)
+        tallies = self.section("by-chapter", "By chapter", [raw(grid(header, rows, "tally"))])
+        return [raw(overview), tallies, *map(self._details, chapters)]
+
+    def _central(self, chapters: list[Results]) -> str:
+        groups: dict[str, list[str]] = {name: [] for name in (*_GROUPS.values(), _BEYOND)}
+        for chapter in chapters:
+            central = {id for id, claim in load_claims(chapter.name).items() if claim.central}
+            for claim in (each for each in chapter.claims if each["id"] in central):
+                mark = _marks(Counter([claim["verdict"]]), "own" * claim["ours"])
+                link = self.link(claim["statement"], chapter.docname, f"claim-{claim['id']}")
+                group = _BEYOND if claim["ours"] else _GROUPS[claim["verdict"]]
+                groups[group].append(f'<li title="{claim["verdict"]}">{mark} {link}</li>')
+        lists = (
+            f"<div><strong>{name}</strong><ul>{''.join(items)}</ul></div>"
+            for name, items in groups.items()
+            if items
+        )
+        return f'<div class="{CLASSES} central">{"".join(lists)}</div>'
 
     def _details(self, chapter: Results) -> Any:
         made = describe_run(chapter.run) if chapter.run else "It was not run in this build."
-        named = load_claims(chapter.name)
-        evidence = {}
-        for claim in chapter.claims:
-            name = named[claim["id"]].evidence if claim["id"] in named else None
-            anchor = section_anchor(name) if name and name in chapter.cell_of else None
-            evidence[claim["id"]] = self.address(chapter.docname, anchor)
-        theirs_first = sorted(chapter.claims, key=lambda claim: claim["ours"])
-        html = paragraph(made, "run") + verdict_table(theirs_first, evidence)
+        claims = sorted(chapter.claims, key=lambda claim: claim["ours"])
+        evidence = {x["id"]: self.address(chapter.docname, f"claim-{x['id']}") for x in claims}
+        columns = [
+            (run.label, {id: run.cell(id, run.label) for id in evidence})
+            for run, *_ in experiments(chapter)[1:]
+        ]
+        html = (
+            f'<details class="long"><summary>Show all {len(claims)} claims</summary>'
+            f"{paragraph(made, 'run')}{verdict_table(claims, evidence, columns)}</details>"
+        )
         return self.section(chapter.name, chapter.title, [raw(html)])
 
 

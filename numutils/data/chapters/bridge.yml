@@ -215,6 +215,7 @@ claims:
     partly: 0
     min_n: 15
     ours: true
+    central: true
   - id: converting-beats-prompting-scripts
     statement: For scripts, converting to Western digits beats the prompting strategies.
     source: Paper 2, §3 (exploratory)

@@ -121,6 +121,7 @@ claims:
     partly: 0.5
     min_n: 30
     ours: true
+    central: true
   - id: every-task-follows
     statement: Answers follow a turn in every task.
     source: *source
@@ -131,6 +132,7 @@ claims:
     partly: 0.4
     min_n: 20
     ours: true
+    central: true
   - id: helix-is-too-little
     statement: Twenty waves keep more answers than a helix of four periods.
     source: *source

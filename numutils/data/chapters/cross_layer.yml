@@ -4,9 +4,9 @@ needs:
     when: not m.by_digit
     samples: &samples n_train + 1.5 * n_test
     states: 2 * samples * (len(layers) if layers else m.layers + 1)  # With the control's.
-    memory: 4 * m.parameters  # The control is an untrained copy, in float32.
+    memory: 2 * m.parameters  # The control's untrained blocks are built beside the trained ones.
     tokens: 8 * samples
-    training: (min(n_slow_layers, m.layers) + 3 + 6 * slow_components) * steps
+    training: (2 * min(n_slow_layers, m.layers) + 2 + 3 * slow_components) * steps
   - models: [models]
     when: not m.by_digit
     samples: *samples
@@ -72,6 +72,18 @@ profiles:
     slow_components: true
     steps: 20000
     learning_rate: 0.0001
+  large:
+    # The samples and layers of `probing`, whose cached states and probes then serve here too.
+    model: HuggingFaceTB/SmolLM3-3B
+    models: [EleutherAI/pythia-160m, EleutherAI/pythia-70m]
+    layers: [0, 3, 6, 9, 12, 15, 18, 21, 24, 27, 30, 33, 36]
+    n_slow_layers: 3
+    n_train: 4800
+    n_test: 1200
+    n_blocks: 1
+    slow_components: true
+    steps: 20000
+    learning_rate: 0.0001
   paper:
     model: meta-llama/Llama-3.2-1B
     models:
@@ -105,6 +117,8 @@ claims:
     reproduced: 0.8
     partly: 0.5
     min_n: 100
+    decided_by: &schedule The authors' schedule, as at `large`, or more test values.
+    central: true
   - id: one-layer-serves-others-spectral
     statement: A spectral probe fitted to one hidden layer reads the others.
     source: Paper 1, §3.3, Figure 5a
@@ -127,16 +141,19 @@ claims:
     reproduced: 0.2
     partly: 0
     min_n: 100
+    decided_by: *schedule
   - id: held-out-layer
     statement: A probe fitted to all other layers reads a held-out hidden layer.
     source: Paper 1, §3.3, Figure 5b
     evidence: figure_5b
     paper: Close to 100%
     probe: param-sin
-    measure: Accuracy of param-sin with the middle layer held out
+    measure: Mean accuracy of param-sin over the hidden layers that were held out in turn
     reproduced: 0.9
     partly: 0.5
     min_n: 100
+    changed: It rested on the middle layer alone.
+    decided_by: *schedule
   - id: held-out-layer-spectral
     statement: A spectral probe fitted to all other layers reads each hidden layer.
     source: Paper 1, §3.3, Figure 5b
@@ -154,11 +171,13 @@ claims:
     evidence: figure_17
     paper: About 99%, against 17% to 58% for the MLP and mostly under 15% for attention
     probe: param-sin
-    measure: Lead of the residual stream over the better of the two, in the middle block
+    measure: Lead of the residual stream over the better of the two, in the middle block, if its probe is alive
     unit: points
     reproduced: 0.2
     partly: 0
     min_n: 100
+    changed: A dead probe used to count.
+    decided_by: The authors' schedule, on a model whose added terms are large enough for their probe to train.
   - id: residual-stream-carries-spectral
     statement: The spectral probe reads the residual stream best.
     source: Paper 1, A.7, Figure 17

@@ -110,6 +110,7 @@ claims:
     reproduced: 0
     min_n: 20
     decided_by: &more More expressions, or a model that gets more of them right.
+    central: true
   - id: format-penalty
     statement: The same sum is less often right in other formats than in F1.
     source: Paper 2, §4.2 and §D.2, Figures 5 and 7, Table 6
@@ -172,6 +173,7 @@ claims:
     partly: 0
     min_n: 20
     decided_by: *more
+    central: true
   - id: examples-fix-presentation
     statement: With examples, fewer right values are lost to their format or rounding.
     source: Paper 2, §D.4, Figure 8

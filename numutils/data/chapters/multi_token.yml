@@ -3,10 +3,12 @@ needs:
     samples: n_train + 2 * n_test
     states: 5 * samples * min(len(layers) + 1 if layers else max_layers, m.layers + 1)
     tokens: 15 * samples  # Six pieces, and as many words.
-    training: 18 * min(n_slow_layers, m.layers + 1) * steps  # Three readers at six offsets.
+    training: (3 * len(slow_offsets) + 2) * min(n_slow_layers, m.layers + 1) * steps
 
 ranges:
   max_layers: {ge: 2}
+  slow_offsets: {le: 5}
+  lens_patience: {ge: 1}
   n_test: {ge: 2}
   n_test_values: {ge: 0}  # A model that writes digit by digit holds no values out.
 
@@ -25,8 +27,10 @@ measurements:
   examples:
     version: 1
     holds: >-
-      The shortest four-piece sample of each `part`: its `pieces`, its `text`, and that text
-      `worded`, with a word for each piece.
+      The shortest four-piece sample of each `part`: its `pieces` and its `text`.
+  words:
+    version: 1
+    holds: A row for each class of the lens on words, commonest first, with its `word`.
   sweep:
     version: 1
     holds: >-
@@ -34,10 +38,12 @@ measurements:
       of its piece at `offset`, and what was `read` at `layer`. Within a fit, the rows follow those
       of `numbers` that are long enough.
   contest:
-    version: 1
-    holds: As `sweep`, for each `method` that is trained at the best layers.
+    version: 2
+    holds: >-
+      As `sweep`, for each `method` that is trained at the best layers. For words, `value` is a row
+      of `words`. Over the whole vocabulary, `read` is the model's `n` for a token that is no value.
   curves:
-    version: 1
+    version: 2
     holds: >-
       A row for each checkpoint of each fit in `contest`: `method`, `offset`, `layer`, `step` and
       the validation `accuracy`.
@@ -53,9 +59,20 @@ profiles:
     steps: 10000
     learning_rate: 0.0005
     lens_learning_rate: 0.0005
+  large:
+    model: HuggingFaceTB/SmolLM3-3B
+    layers: [1, 2, 3, 4, 6, 9]
+    n_train: 3000
+    n_test: 600
+    slow_offsets: [1, 2, 3, 5]
+    steps: 10000
+    learning_rate: 0.0005
+    lens_learning_rate: 0.0005
+    lens_patience: 4
+    standardise: false
   paper:
     model: meta-llama/Llama-3.2-1B
-    contexts:  # The months that the authors' code reads.
+    contexts: &news  # The months that the authors' code reads.
       - hf:RealTimeData/bbc_news_alltime:2024-01#content
       - hf:RealTimeData/bbc_news_alltime:2024-02#content
       - hf:RealTimeData/bbc_news_alltime:2024-03#content
@@ -68,6 +85,7 @@ profiles:
       - hf:RealTimeData/bbc_news_alltime:2024-10#content
       - hf:RealTimeData/bbc_news_alltime:2024-11#content
       - hf:RealTimeData/bbc_news_alltime:2024-12#content
+    running_text: *news
     max_layers: 100
     n_slow_layers: 100
     n_train: 21150  # As many long numbers as the authors' code draws.
@@ -88,6 +106,8 @@ claims:
     reproduced: 0.9
     partly: 0.5
     min_n: 80
+    decided_by: &schedule The authors' schedule, as at `large`, on a model whose states suit their probe.
+    central: true
   - id: previous-piece-spectral
     statement: A probe that may use waves of any period reads the previous piece almost perfectly.
     source: Paper 1, §4.1, Figure 6
@@ -110,13 +130,29 @@ claims:
     reproduced: 0.05
     partly: 0.2
     min_n: 80
+    decided_by: *schedule
   - id: lens-underestimates
     statement: A tuned lens finds far less of the earlier pieces than a sinusoidal probe does.
     source: Paper 1, §4.1, Figure 6
     evidence: figure_6
     paper: About 50% for the lens, against 99%
     probe: param-sin
-    measure: Lead of the probe over the lens at offset −1, on unseen values
+    measure: Lead of the probe over the lens on the whole vocabulary, at offset −1, on unseen values
+    unit: points
+    reproduced: 0.25
+    partly: 0
+    min_n: 80
+    changed: The lens chose among the values alone, which the authors' does not.
+    decided_by: *schedule
+    central: true
+  - id: lens-among-values
+    statement: The lens still finds far less when it chooses among the same values as the probe.
+    source: Paper 1, §4.1, Figure 6
+    evidence: figure_6
+    paper: Not tested
+    probe: param-sin
+    ours: true
+    measure: Lead of the probe over that lens at offset −1, on unseen values
     unit: points
     reproduced: 0.25
     partly: 0
@@ -127,7 +163,9 @@ claims:
     evidence: figure_6
     paper: Words up to five tokens back, numbers up to two
     probe: tuned lens
-    measure: Lead of words over numbers at offsets −3 to −5, on classes seen in training
+    measure: Lead of words in running text over numbers, from offset −3 on, on classes seen in training
     unit: points
     reproduced: 0
     min_n: 80
+    changed: The words were drawn at random.
+    decided_by: A longer running text.

@@ -49,6 +49,16 @@ profiles:
     steps: 2000
     learning_rate: 0.001
     features: 64
+  large:
+    model: HuggingFaceTB/SmolLM3-3B
+    models:  # One of each family.
+      - EleutherAI/pythia-410m
+      - openai-community/gpt2
+      - FacebookAI/roberta-base
+      - google-bert/bert-base-multilingual-cased
+    steps: 2000
+    learning_rate: 0.001
+    features: 64
   paper:
     model: meta-llama/Llama-3.2-1B
     models:
@@ -72,16 +82,20 @@ claims:
     reproduced: 0.7
     partly: 0.4
     min_n: 25
+    decided_by: &lists More ordered lists, since three give only 29 items.
+    central: true
   - id: param-sin-leads
     statement: Param-sin reads more held-out items than sin does.
     source: Paper 1, §4.3, Table 1
     evidence: table_1
     paper: 83% against 53%
     probe: param-sin
-    measure: Lead of param-sin over sin in the paper's score
+    measure: Lead of param-sin over sin in the blind score
     unit: points
     reproduced: 0
     min_n: 25
+    changed: It used the paper's score, on which a silenced probe does well.
+    decided_by: *lists
   - id: first-item-missed
     statement: Among days and months, the errors fall on whichever item comes first.
     source: Paper 1, Limitations
@@ -92,6 +106,7 @@ claims:
     reproduced: 0.8
     partly: 0.2
     min_n: 10
+    decided_by: More models.
   - id: zero-is-blind
     statement: The first item is missed because its label is zero.
     source: Paper 1, Limitations

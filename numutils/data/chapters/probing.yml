@@ -2,9 +2,9 @@ needs:
   - models: [model]
     stays: true
     samples: &samples n_train + 1.5 * n_test
-    states: samples * (len(layers) if layers else m.layers + 1)
+    states: 2 * samples * (len(layers) if layers else m.layers + 1)
     tokens: (8 if m.by_digit else 4) * samples  # Sentences and sums. Samples share their sentences.
-    training: (3 * min(n_slow_layers, m.layers + 1) + 6) * steps
+    training: (3 * min(n_slow_layers, m.layers + 1) + min(n_other_layers, m.layers + 1) + 3) * steps
   - models: [models]
     samples: *samples
     states: samples * (m.layers + 1)
@@ -51,6 +51,11 @@ measurements:
       A row for each test sample, probe, layer and route (the context of training → that of
       testing): value, read, correct
     version: 1
+  borrowed:
+    holds: >-
+      A row for each sample of `test_contexts`, probe and layer: value, read, correct, and the name of
+      its source. It holds no text, and is empty without that parameter
+    version: 1
   features:
     holds: "A row for each layer and row of param-sin's weights: in_use, its share above 0.00001"
     version: 1
@@ -71,6 +76,13 @@ profiles:
     models: [openai-community/gpt2, EleutherAI/pythia-410m]
     n_train: 14400
     n_test: 2400
+    steps: 20000
+    learning_rate: 0.0001
+  large:
+    model: HuggingFaceTB/SmolLM3-3B
+    models: [EleutherAI/pythia-160m]
+    layers: [0, 3, 6, 9, 12, 15, 18, 21, 24, 27, 30, 33, 36]
+    n_other_layers: 5
     steps: 20000
     learning_rate: 0.0001
   paper:
@@ -105,6 +117,8 @@ claims:
     reproduced: 0.9
     partly: 0.5
     min_n: 100
+    decided_by: &schedule The authors' schedule, as at `large`, or more test values.
+    central: true
   - id: spectral-inside
     statement: A probe that may use waves of any frequency reads the exact value from hidden layers.
     source: Paper 1, §3.2, Figure 3
@@ -126,16 +140,19 @@ claims:
     unit: points
     reproduced: 0
     min_n: 100
+    decided_by: *schedule
   - id: ends-are-harder
     statement: The first and last layers are the hardest to read.
     source: Paper 1, §3.2, Figure 3b
     evidence: figure_3a
     paper: Most scores under 80% are in those layers
     probe: param-sin
-    measure: Lead of the hidden layers over the mean of the first and last
+    measure: Lead of the hidden layers over the first and last, where the probe is alive
     unit: points
     reproduced: 0
     min_n: 100
+    changed: &dead A dead probe at layer 0 used to count.
+    decided_by: &alive The authors' schedule, on a model at whose ends their probe trains.
   - id: natural-contexts-generalise
     statement: Probes trained on sentences carry over to sums, but not the other way round.
     source: Paper 1, §3.2, Figure 4
@@ -147,6 +164,8 @@ claims:
     reproduced: 0.2
     partly: 0
     min_n: 100
+    decided_by: *schedule
+    central: true
   - id: natural-contexts-spectral
     statement: Spectral probes carry over better from sentences to sums than back.
     source: Paper 1, §3.2, Figure 4
@@ -165,8 +184,21 @@ claims:
     evidence: figure_16
     paper: Very few weights above 0.00001 in the middle layers
     probe: param-sin
-    measure: Share of weights above 0.00001 at the two ends, minus that in the hidden layers
+    measure: Share of weights above 0.00001 at the ends, minus that in the hidden layers, in live probes
     unit: points
     reproduced: 0.2
     partly: 0
     min_n: 30
+    changed: *dead
+    decided_by: *alive
+  - id: reads-other-sentences
+    statement: The probe still reads numbers in other people's sentences.
+    source: Paper 1, §3.2
+    evidence: other_sentences
+    paper: Not tested
+    ours: true
+    probe: param-sin
+    measure: Mean accuracy on the hidden layers, in sentences from other sources
+    reproduced: 0.9
+    partly: 0.5
+    min_n: 100

@@ -1,9 +1,11 @@
 needs:
   - models: [model, models]
     replies: >-
-      n_items * (2 + len(scripts) * (1 + len(strategies)))
+      n_items * (1 + len(scripts))
+      + n_helped_items * (2 + len(scripts) * (1 + len(strategies)))
       + n_reading_items * (1 + 2 * len(scripts))
-      + n_protocol_items * (1 + len(protocol_scripts)) * (style != 'paper')
+      + (n_protocol_items + (n_protocol_foreign or n_protocol_items) * len(protocol_scripts))
+      * (style != 'paper')
     tokens: replies * (40 + max_new_tokens)
   - models: [vocabularies, tokenizer_of]
     reads: tokenizer
@@ -36,10 +38,15 @@ measurements:
   protocol:
     version: 1
     holds: The replies under the paper's protocol, with the columns of `sums`.
-  sums:
+  helped:
     version: 1
     holds: >-
-      A row for each `model` and request of the main setting, ungraded. The request is `task`,
+      The replies under each strategy, on further expressions, in Hindu-Arabic and the scripts in
+      which that model was graded as off the floor at the time. It has the columns of `sums`.
+  sums:
+    version: 2
+    holds: >-
+      A row for each `model` and unaided request of the main setting, ungraded. The request is `task`,
       `tier`, `index`, `operation`, `left`, `right`, `total_digits`, `system`, `written_in`,
       `strategy`, `prompt`, `prefill`, `expected`, `places` and `any_format`. Then come `reply`,
       `status` (ok, failed or skipped), `finish_reason`, whether the model is `served`, and why it
@@ -71,6 +78,7 @@ profiles:
        Chinese, Kannada, N’ko, Tamil, Lao, Ol Chiki, Adlam, Balinese, Javanese, Osmanya]
     strategies: &every_strategy [script_hint, expr_native, prompt_native, prompt_native_mapping]
     n_items: 60
+    n_helped_items: 60
     n_reading_items: 30
     max_new_tokens: 16
     n_longer: 60
@@ -119,6 +127,7 @@ profiles:
     strategies: *every_strategy
     tier: paper
     n_items: 336
+    n_helped_items: 336
     n_reading_items: 30
     style: paper
     prefill: ""
@@ -156,10 +165,11 @@ claims:
     min_n: 20
     changed: &one_model It was an average over models, and is now one model's.
     decided_by: *more
+    central: true
   - id: every-script
     statement: Every other script is harder than Hindu-Arabic.
     source: Paper 2, §3.3, Table 4
-    evidence: figure_2
+    evidence: by_script
     paper: All 15 fitted coefficients are negative
     measure: Hindu-Arabic minus the best other script
     unit: points
@@ -212,6 +222,7 @@ claims:
     min_n: 20
     changed: *off_floor
     decided_by: *readable
+    central: true
   - id: naming-and-translating
     statement: A model translates well the scripts that it can name.
     source: Paper 2, §3.1, Table 3

@@ -102,6 +102,7 @@ claims:
     reproduced: 0.8
     partly: 0.5
     min_n: 100
+    central: true
   - id: param-sin-reads-as-well
     statement: Param-sin reads results as well as earlier probes, or better.
     source: Paper 1, §4.2, Figure 7
@@ -167,6 +168,7 @@ claims:
     reproduced: 0.25
     partly: 0.1
     min_n: 30
+    central: true
   - id: param-sin-steers-better
     statement: Patches from param-sin repair more than patches from sin.
     source: Paper 1, §4.2, Figure 9
@@ -210,6 +212,7 @@ claims:
     unit: points
     reproduced: 0
     min_n: 100
+    central: true
   - id: dropping-helps
     statement: Dropping a layer that breaks right results makes the model more accurate.
     source: Paper 1, A.8, Figure 19

@@ -6,8 +6,13 @@ measurements:
   embeddings:
     holds: >-
       A row for each model and token, with the numbers in order: model, family, tokens (numbers or
-      words), text and vector. Each model's numbers, and its words, are turned by
+      words), text, id and vector. Each model's numbers, and its words, are turned by
       `geometry.compact`, so compare vectors only within one such set.
+    version: 2
+  thousand:
+    holds: >-
+      If two or more models hold 0 to 999, the `geometry.spectrum` of those numbers and of 1,000
+      words in each: a row for each model, tokens and frequency.
     version: 1
   untrained:
     holds: >-
@@ -26,6 +31,15 @@ profiles:
       - FacebookAI/roberta-base
       - google-bert/bert-base-multilingual-cased
     n_resamples: 1000
+  large:
+    model: HuggingFaceTB/SmolLM3-3B
+    models:
+      - EleutherAI/pythia-160m
+      - EleutherAI/pythia-410m
+      - openai-community/gpt2
+      - openai-community/gpt2-medium
+      - FacebookAI/roberta-base
+      - google-bert/bert-base-multilingual-cased
   paper:
     model: meta-llama/Llama-3.2-1B
     models:
@@ -48,32 +62,62 @@ claims:
     unit: number
     reproduced: 0
     min_n: 100
+    decided_by: More numbers that all the models hold as one token.
   - id: shared-structure
     statement: Models of different families give numbers the same similarity structure.
     source: Paper 1, §3.1, Figure 1
-    evidence: figure_1
+    evidence: beyond_size
     paper: High RSA within and across families
-    measure: Mean RSA of numbers over pairs from different families
+    measure: Mean RSA of numbers across families, with size partialled out
     unit: number
     reproduced: 0.7
     partly: 0.5
-    min_n: 100
+    min_n: 3
+    changed: A model that knows only size passed the plain RSA, and the interval ignored the choice of models.
+    decided_by: &families More families of models.
+    central: true
   - id: same-frequencies
     statement: All models agree perfectly on the strongest frequencies.
     source: Paper 1, §3.1, Figures 2b and 10
     evidence: figure_2bc
     paper: IoU of 1 at k = 63
-    measure: Mean IoU over pairs, at the paper's cut-off scaled to our range
+    measure: Mean IoU across families, at the paper's cut-off scaled to our range
     unit: number
     reproduced: 0.95
     partly: 0.5
-    min_n: 10
+    min_n: 3
+    changed: &pairs The interval took pairs of models to be independent.
+    decided_by: *families
+    central: true
   - id: specific-to-numbers
     statement: The agreement on frequencies is specific to numbers.
     source: Paper 1, §3.1, Figures 2c and 11
     evidence: figure_2bc
     paper: Not found for random shared tokens
-    measure: Mean lead in IoU of numbers over words, at that cut-off
+    measure: Mean lead in IoU of numbers over words across families, at that cut-off
     unit: number
     reproduced: 0
-    min_n: 10
+    min_n: 3
+    changed: *pairs
+    decided_by: *families
+  - id: beyond-counts
+    statement: Models share more frequencies with each other than with their own token counts.
+    source: Paper 1, §3.1
+    evidence: counts
+    paper: Not tested
+    ours: true
+    measure: Mean IoU across families, minus that with a tokenizer's order of the numbers
+    unit: number
+    reproduced: 0
+    min_n: 3
+  - id: residues-separable
+    statement: In every model, a linear classifier reads the last digit of unseen numbers.
+    source: Paper 1, §3.1
+    evidence: counts
+    paper: Not tested
+    ours: true
+    measure: Accuracy in the worst model
+    reproduced: 0.9
+    partly: 0.5
+    min_n: 100
+    central: true

@@ -14,6 +14,7 @@ WRONG = [
     ("universality-one-idea", (" == 0", ""), "1 for some numbers"),
     ("universality-size", "def without_trend(rows): return rows - rows.mean(0)", "still there"),
     ("universality-size", ("center=True", "center=False"), "on both sides"),
+    ("universality-size", ("20, center=True", "10"), "all zeros"),
     ("universality-size", ("rolling(20", "rolling(3"), "did not come through"),
     ("universality-size", (", min_periods=1", ""), "NaN"),
 ]
