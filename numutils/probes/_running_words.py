@@ -32,7 +32,7 @@ def draw_running_words(
     list. A row has the `part`, the `tokens` so far, and `pieces`: the classes of the last `reach`
     tokens, or -1. Parts share no text, and each has about `sizes[part]` of the words, or all.
     """
-    found = (texts for x in sources or [BUILT_IN] for *_, texts in context_sources(x))
+    found = (texts for x in sources or [str(BUILT_IN)] for *_, texts in context_sources(x))
     texts = itertools.islice(itertools.chain.from_iterable(found), _MAX_TEXTS)
     encoded = encode(list(dict.fromkeys(text[:_MAX_CHARACTERS] for text in texts)))
     counts = Counter(itertools.chain.from_iterable(encoded)).most_common()

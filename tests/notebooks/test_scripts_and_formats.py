@@ -112,10 +112,8 @@ def test_scripts_finds_a_planted_tax_in_all_21_scripts(planted, server, tmp_path
     def chance(row):
         if row.task != "arithmetic":
             return SCRIPTS.index(row.written_in) % 2
-        low = 0 if row.system == "Thai" else 0.3
-        return (
-            0.9 if row.system == "Hindu-Arabic" else 0.6 if row.strategy != "digits_only" else low
-        )
+        low = 0 if row.system == "Thai" else 0.25
+        return 1 if row.system == "Hindu-Arabic" else 0.6 if row.strategy != "digits_only" else low
 
     corpus = tmp_path / "corpus.txt"
     corpus.write_text("123 and ४", "utf-8")
@@ -133,8 +131,8 @@ def test_scripts_finds_a_planted_tax_in_all_21_scripts(planted, server, tmp_path
     for found in ("script-tax", "every-script", "digit-mapping", "naming-and-translating"):
         assert claims[found]["verdict"] == "reproduced"
     # The local model is at the floor, and must not dilute the effects.
-    assert claims["script-tax"]["measured"] == pytest.approx(0.6, abs=0.15)
-    assert claims["digit-mapping"]["measured"] == pytest.approx(0.3, abs=0.1)
+    assert claims["script-tax"]["measured"] == pytest.approx(0.76, abs=0.1)
+    assert claims["digit-mapping"]["measured"] == pytest.approx(0.35, abs=0.1)
     helped = pd.read_parquet(tmp_path / "scripts/measurements/helped.parquet")
     assert helped["index"].min() == 20 and "Thai" not in set(helped["system"])
     for undecided in ("script-tax-protocol", "native-operator", "tokens-per-digit"):

@@ -63,7 +63,8 @@ def _run(record: dict[str, Any], claims: list[dict[str, Any]], named: dict[str, 
         if (today := named.get(claim["id"])) and today.criterion == claim["criterion"]:
             # Runs from before the label "at most partly" called that inconclusive.
             if claim["reason"] == "The interval spans the threshold.":
-                claim = today.judge(Estimate(claim["measured"], *claim["interval"], claim["n"]))
+                low, high = claim["interval"]
+                claim = today.judge(Estimate(claim["measured"], low, high, claim["n"]))
             current[claim["id"]] = claim
     return Run(record, current)
 
