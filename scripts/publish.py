@@ -30,6 +30,14 @@ def unpack_replies(logs: Path) -> None:
                 log.write(gzip.decompress(archive.read_bytes()))
 
 
+def pack_replies(logs: Path) -> None:
+    for log in logs.glob("*.jsonl"):
+        archive, lines = PUBLISHED / "replies" / f"{log.name}.gz", log.read_bytes()
+        if not archive.exists() or gzip.decompress(archive.read_bytes()) != lines:
+            with replacing(archive) as file:
+                file.write(gzip.compress(lines, mtime=0))
+
+
 def reopen(chapter: str, profile: str) -> None:
     """Make the published measurements those of an unfinished run."""
     folder, record = stored_run(chapter)
@@ -60,4 +68,7 @@ if __name__ == "__main__":
         reopen(each, arguments.profile)
     options = ["--replay"] if arguments.replay else ["--profile", arguments.profile]
     options += [word for pair in arguments.p for word in ("-p", *pair)]
-    sys.exit(main(["run", *arguments.chapters, *options, "--out", str(PUBLISHED)]))
+    try:
+        sys.exit(main(["run", *arguments.chapters, *options, "--out", str(PUBLISHED)]))
+    finally:
+        pack_replies(cache / "replies")
