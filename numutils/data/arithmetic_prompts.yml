@@ -16,8 +16,14 @@ multiplication:
   - The product of {a} and {b} is
   - "Calculate: {a} * {b} ="
   - We know that {a} times {b} equals
-division:
+division: &division
   - The result of {a} / {b} is
   - The value of {a} / {b} is
   - "Calculate: {a} / {b} ="
   - We know that {a} divided by {b} equals
+long division: *division
+three terms:
+  - The result of {a} + {b} + {c} is
+  - The sum of {a}, {b} and {c} is
+  - "Calculate: {a} + {b} + {c} ="
+  - We know that {a} plus {b} plus {c} equals

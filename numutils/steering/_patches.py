@@ -1,9 +1,13 @@
 """Vectors that stand for values: the paper's, optimised against a probe, and the controls."""
 
+from collections.abc import Iterator
+
 import numpy as np
 import torch
 from numpy.typing import ArrayLike
+from torch.nn.functional import normalize
 
+from numutils._kernels import product
 from numutils._progress import progress
 from numutils._storage import Arrays, cached
 from numutils.errors import InputError
@@ -21,26 +25,29 @@ def optimise_patches(
     constrained: bool = False,
     seed: int = 0,
     device: str = "cpu",
+    stride: int = 1,
 ) -> np.ndarray:
     """A vector for each value, moved from a random start until the probe reads it as that value.
 
     By default this is the paper's recipe: SGD on the cross-entropy at a rate of 0.1, which falls
     a hundredfold over the first half. That loss has no minimum, so a patch's size depends on the
-    schedule. A `constrained` patch stays as far from the mean of `states` as a typical state is,
-    counted in standard deviations, and settles within a few hundred steps.
+    schedule. Its steps are tiny, so one gradient can serve a `stride` of them.
+
+    A `constrained` patch stays as far from the mean of `states` as a typical state is, counted in
+    standard deviations, and settles within a few hundred steps, which it takes one by one.
     """
-    if steps < 1:
-        raise InputError("Patches need at least one step. Raise `steps`.")
+    if min(steps, stride) < 1:
+        raise InputError("Patches need at least one step. Raise `steps` or `stride` to 1.")
     centre, spread = states.mean(axis=0), states.std(axis=0)
     slopes, offsets = _affine_scores(probe, centre, np.where(spread > 0, spread, 1))
 
     def compute() -> Arrays:
         if constrained:
             maps = slopes * spread[:, None], offsets + centre @ slopes
-            return {"patches": centre + spread * _descend(*maps, steps, True, seed, device)}
-        return {"patches": _descend(slopes, offsets, steps, False, seed, device)}
+            return {"patches": centre + spread * _descend_on_sphere(*maps, steps, seed, device)}
+        return {"patches": _descend(slopes, offsets, steps, stride, seed, device)}
 
-    inputs = ["patches", slopes, offsets, centre, spread, steps, constrained, seed]
+    inputs = ["patches", slopes, offsets, centre, spread, steps, stride, constrained, seed]
     return cached("steering", inputs, compute)["patches"]
 
 
@@ -60,30 +67,40 @@ def _affine_scores(
     return slopes, base - centre @ slopes
 
 
+def _start(slopes: np.ndarray, seed: int, device: str) -> torch.Tensor:
+    return torch.randn(slopes.T.shape, generator=torch.Generator().manual_seed(seed)).to(device)
+
+
+def _decays(steps: int, stride: int = 1) -> Iterator[float]:
+    """For each stride, the sum of its steps' learning rates, as multiples of the first rate."""
+    each = np.maximum(0.01, 1 - 0.99 * np.arange(steps) / (steps / 2))
+    yield from progress(np.add.reduceat(each, range(0, steps, stride)), "Optimising patches")
+
+
 def _descend(
-    slopes: np.ndarray, offsets: np.ndarray, steps: int, on_sphere: bool, seed: int, device: str
+    slopes: np.ndarray, offsets: np.ndarray, steps: int, stride: int, seed: int, device: str
+) -> np.ndarray:
+    """A patch only ever moves along the slopes, so it is enough to track how far along each."""
+    weight, bias = (torch.tensor(a, dtype=torch.float32, device=device) for a in (slopes, offsets))
+    start, own = _start(slopes, seed, device), torch.eye(len(bias), device=device)
+    first, overlaps, moved = bias + start @ weight, weight.T @ weight, torch.zeros_like(own)
+    for decay in _decays(steps, stride):
+        errors = _flushed(first.add(product(moved, overlaps)).softmax(dim=1)) - own
+        moved -= _PAPER_RATE * decay / len(bias) * errors
+    return (start + moved @ weight.T).cpu().numpy()
+
+
+def _descend_on_sphere(
+    slopes: np.ndarray, offsets: np.ndarray, steps: int, seed: int, device: str
 ) -> np.ndarray:
     weight, bias = (torch.tensor(a, dtype=torch.float32, device=device) for a in (slopes, offsets))
-    n_features, n_values = weight.shape
-    start = torch.randn(n_values, n_features, generator=torch.Generator().manual_seed(seed))
-    patches = start.to(device)
-    own = torch.eye(n_values, dtype=torch.bool, device=device)
-    radius = n_features**0.5
-
-    def unit(rows: torch.Tensor) -> torch.Tensor:
-        return torch.nn.functional.normalize(rows, dim=1)
-
-    for step in progress(range(steps), "Optimising patches"):
-        decay = max(0.01, 1 - 0.99 * step / (steps / 2))
-        scores = torch.addmm(bias, patches, weight)
-        if on_sphere:
-            # The cross-entropy's gradient has this direction, but underflows once a probe is sure.
-            rivals = scores.masked_fill(own, -torch.inf).softmax(dim=1)
-            downhill = unit(weight.T - _flushed(rivals) @ weight.T)
-            patches = radius * unit(patches + _TURN * decay * radius * downhill)
-        else:
-            errors = _flushed(scores.softmax(dim=1)) - own.float()
-            patches -= _PAPER_RATE * decay / n_values * errors @ weight.T
+    patches, radius = _start(slopes, seed, device), len(weight) ** 0.5
+    own = torch.eye(len(bias), dtype=torch.bool, device=device)
+    for decay in _decays(steps):
+        # The cross-entropy's gradient has this direction, but underflows once a probe is sure.
+        rivals = torch.addmm(bias, patches, weight).masked_fill(own, -torch.inf).softmax(dim=1)
+        downhill = normalize(weight.T - _flushed(rivals) @ weight.T)
+        patches = radius * normalize(patches + _TURN * decay * radius * downhill)
     return patches.cpu().numpy()
 
 

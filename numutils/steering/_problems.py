@@ -16,6 +16,8 @@ _OPERATIONS = {
     "multiplication": np.multiply,
     "division": np.true_divide,
 }
+# Results of one token that a model of a few billion parameters often gets wrong.
+_HARDER = ("three terms", "long division")
 _PARTS = ("train", "validation", "test")
 # With 0 or 1 as an operand, the answer can be copied from the prompt.
 _OPERANDS = np.arange(2, 1000)
@@ -28,27 +30,26 @@ def draw_problems(
 ) -> pd.DataFrame:
     """Up to `sizes[part]` distinct problems whose results are among `results[part]`.
 
-    The parts are train, validation and test; the columns are part, a, b, result and prompt.
-    Training problems have several wordings, and the others share one more.
+    The parts are train, validation and test; the columns are part, a, b, result and prompt, and
+    c for a third operand. Training problems have several wordings, and the others share one more.
     """
-    if operation not in _OPERATIONS:
-        raise InputError(f"There is no {operation!r}. Choose from {', '.join(_OPERATIONS)}.")
+    if operation not in (known := [*_OPERATIONS, *_HARDER]):
+        raise InputError(f"There is no {operation!r}. Choose from {', '.join(known)}.")
     if not sizes or set(sizes) - set(_PARTS) or min(sizes.values()) < 1:
         raise InputError(f"Give a size of at least 1 for one or more of {', '.join(_PARTS)}.")
     source = resources.files("numutils") / "data" / "arithmetic_prompts.yml"
     held_out, *training = yaml.safe_load(source.read_text("utf-8"))[operation]
-    table = _OPERATIONS[operation].outer(_OPERANDS, _OPERANDS)
+    candidates = _candidates(operation, seed)
 
     frames = []
     for part, size in sizes.items():
-        a, b = _OPERANDS[np.array(np.nonzero(np.isin(table, results[part])))]
-        if len(a) == 0:
+        pairs = candidates[np.isin(candidates["result"], results[part])].astype(np.int64)
+        if pairs.empty:
             raise InputError(
-                f"No {operation} of two numbers below 1000 has one of the {part} results. "
+                f"No problem of {operation} has one of the {part} results. "
                 "Give that part more results."
             )
-        result = _OPERATIONS[operation](a, b).astype(np.int64)
-        pairs = pd.DataFrame({"part": part, "a": a, "b": b, "result": result})
+        pairs.insert(0, "part", part)
         # A stream for each part, so that a larger training set leaves the test set as it was.
         rng = np.random.default_rng([seed, _PARTS.index(part)])
         pairs = pairs.sample(frac=1, random_state=rng).groupby("result").head(_PAIRS_PER_RESULT)
@@ -57,12 +58,24 @@ def draw_problems(
     return pd.concat(frames, ignore_index=True)
 
 
+def _candidates(operation: str, seed: int) -> pd.DataFrame:
+    """Operands and their result, in about a million rows."""
+    a, b = (each.ravel() for each in np.meshgrid(_OPERANDS, _OPERANDS, indexing="ij"))
+    if operation == "long division":
+        return pd.DataFrame({"a": a * b, "b": b, "result": a}).query("1000 <= a < 100_000")
+    if operation == "three terms":
+        c = np.random.default_rng(seed).integers(100, 800, len(a))
+        rows = pd.DataFrame({"a": a, "b": b, "c": c, "result": a + b + c})
+        return rows.query("a >= 100 and b >= 100")
+    return pd.DataFrame({"a": a, "b": b, "result": _OPERATIONS[operation](a, b)})
+
+
 def _worded(pairs: pd.DataFrame, templates: list[str], size: int) -> pd.DataFrame:
     """A pair comes round again, in its next wording, only once every pair has been used."""
     turns = pd.concat([pairs.assign(turn=turn) for turn in range(len(templates))]).head(size)
     # Prompts with one first operand get one wording, so the model reads their start only once.
     prompts = [
-        templates[(a + turn) % len(templates)].format(a=a, b=b)
-        for a, b, turn in zip(turns["a"], turns["b"], turns["turn"], strict=True)
+        templates[(row["a"] + row["turn"]) % len(templates)].format_map(row)
+        for row in turns.to_dict("records")
     ]
     return turns.drop(columns="turn").assign(prompt=prompts)

@@ -33,9 +33,9 @@ def steer(
     if unknown := sorted(set(grid["patch"]) - set(patches)):
         raise InputError(f"There is no {unknown[0]!r} patch. Choose from {', '.join(patches)}.")
     trials = problems.reset_index(names="problem").assign(layer=layer).merge(grid, how="cross")
-    after = np.zeros(len(trials), bool)
-    for start in range(0, len(trials), _TRIALS_AT_ONCE):
-        some = trials.iloc[start : start + _TRIALS_AT_ONCE]
+    after, pushed = replay.correct[trials["problem"]], trials[trials["alpha"] != 0]
+    for start in range(0, len(pushed), _TRIALS_AT_ONCE):
+        some = pushed.iloc[start : start + _TRIALS_AT_ONCE]
         named = zip(some["patch"], some["problem"], strict=True)
         vectors = np.stack([patches[name][problem] for name, problem in named])
         after[some.index] = replay.patched(layer, some["problem"], vectors, some["alpha"])

@@ -81,12 +81,31 @@ def test_the_paper_profiles_four_operations_with_one_token_results(tmp_path, twi
     for name in ("figure_9", "controls", "dropped_layers"):
         assert set(tables[name]["operation"]) == {"multiplication", "division"}
     assert tables["accuracy"]["accuracy"].tolist() == [1, 0, 0.5, 0.5]
-    assert tables["controls"].groupby("patch").size().tolist() == [2] * 8
+    assert tables["controls"].groupby("patch").size().tolist() == [2] * 11
     assert all(claim["measured"] is not None for claim in claims.values())
     page = (tmp_path / "steering.ipynb").read_text()
     assert "In addition, the model makes no errors" in page
     assert "In subtraction, the model cannot do" in page
     assert_replays("steering", tmp_path, tmp_path / "again")
+
+
+def test_one_probe_serves_the_harder_operations_and_slow_probes_steer(tmp_path):
+    every = {"multiplication": 1, "three terms": 2, "long division": 2}
+    settings = {"one_probe": "true", "slow_steps": 5, "slow_width": 8, "n_top_layers": 2}
+    settings |= {"constrain_patches": "false", "patch_stride": 10, "operations": ",".join(every)}
+    model = model_that_knows(tmp_path, "llama", every)
+    claims, tables = run(tmp_path, model=model, **settings)
+    assert tables["accuracy"]["accuracy"].tolist() == [1, 0.5, 0.5]
+    assert set(tables["controls"]["operation"]) == {"three terms", "long division"}
+    assert tables["patch_probes"]["probe"].tolist() == ["param-sin (slow)", "sin (slow)"]
+    assert tables["figure_7"]["probe"].nunique() == 6
+    answers = pd.read_parquet(tmp_path / "steering/measurements/answers.parquet")
+    products = answers.query("operation == 'multiplication' and part == 'test'")
+    assert claims["result-is-readable"]["n"] == products["result"].nunique()
+    offered = pd.read_parquet(tmp_path / "steering/measurements/unaided_tuning.parquet")
+    untouched = offered.query("alpha == 0")
+    assert len(untouched) == 2 * SIZES["validation"]
+    assert untouched["after"].equals(untouched["correct"])
 
 
 def test_a_model_that_cannot_do_the_arithmetic_decides_nothing(tmp_path, tiny_folder):

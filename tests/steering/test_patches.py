@@ -47,6 +47,15 @@ def test_the_papers_recipe_equals_sgd_by_autograd():
     np.testing.assert_allclose(ours, patches.detach(), atol=1e-3)
 
 
+def test_strides_end_where_single_steps_do():
+    probe = fitted("param-sin")
+    start, single, strided = (
+        optimise_patches(probe, STATES, steps=steps, stride=stride)
+        for steps, stride in [(1, 1), (3005, 1), (3005, 10)]
+    )
+    assert np.linalg.norm(strided - single) < 0.03 * np.linalg.norm(single - start)
+
+
 def test_constrained_patches_keep_a_typical_distance_and_forget_their_start():
     states = STATES * np.geomspace(1, 500, 24, dtype=np.float32) + 300
     probe = fitted("param-sin", states)

@@ -1,4 +1,5 @@
 import operator
+import re
 
 import by_hand
 import numpy as np
@@ -38,6 +39,22 @@ def test_problems_are_true_distinct_and_split_by_result_and_wording(operation):
     train, rest = problems.query("part == 'train'"), problems.query("part != 'train'")
     assert (len(wordings(train)), len(wordings(rest))) == (3, 1)
     assert not wordings(train) & wordings(rest)
+
+
+@pytest.mark.parametrize(
+    ("operation", "lengths"),
+    [("three terms", r"\d{3} \d{3} \d{3}"), ("long division", r"\d{4,5} \d+")],
+)
+def test_harder_problems_say_what_their_results_are(operation, lengths):
+    problems = draw_problems(operation, SPLIT, SIZES)
+    assert problems["part"].value_counts().to_dict() == SIZES
+    assert problems["prompt"].is_unique
+    for row in problems.itertuples():
+        written = re.findall(r"\d+", row.prompt)
+        assert re.fullmatch(lengths, " ".join(written))
+        terms = list(map(int, written))
+        assert row.result == (sum(terms) if len(terms) == 3 else terms[0] / terms[1])
+        assert row.result in SPLIT[row.part]
 
 
 def test_the_test_problems_depend_on_the_seed_and_not_on_the_training_size():

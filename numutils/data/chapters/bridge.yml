@@ -85,6 +85,23 @@ profiles:
     max_format_tokens: 24
     n_patches: 150
     patch_depths: &eighths [0.125, 0.25, 0.375, 0.5, 0.625, 0.75, 0.875]
+  large:
+    model: HuggingFaceTB/SmolLM3-3B
+    source_model: HuggingFaceTB/SmolLM3-3B
+    target_model: EleutherAI/pythia-410m
+    scripts: [Devanagari, Chinese, Perso-Arabic, Thai]
+    formats: [F2, F3]
+    script_strategies: *script_help
+    format_strategies: *format_help
+    n_prompted: 2
+    script_tier: short # The items of the scripts and formats chapters, whose replies are reused.
+    format_tier: decimal
+    n_script_items: 48
+    n_format_items: 60
+    max_script_tokens: 16
+    max_format_tokens: 24
+    n_patches: 50
+    patch_depths: [0.25, 0.5, 0.625, 0.75, 0.875]
   paper:
     # Neither paper has this chapter. These are two of paper 1's models, and one of paper 2's.
     model: meta-llama/Llama-3.1-8B-Instruct
@@ -111,7 +128,7 @@ profiles:
     patch_depths: *eighths
 
 claims:
-  # Neither paper makes these claims. Each criterion was written before the chapter first ran.
+  # Neither paper makes these claims.
   - id: probe-travels-embeddings
     statement: After a rotation, one model's probe reads another model's embeddings.
     source: Paper 1, §3.1 (exploratory)
@@ -147,7 +164,8 @@ claims:
     source: Paper 1, §3.1 (exploratory)
     evidence: twins
     paper: Not tested
-    measure: Mean RSA with the Western twins, over encoders and scripts
+    measure: Mean RSA with the Western twins beyond size, over encoders and scripts
+    changed: An embedding that knows only size passed the plain RSA.
     unit: number
     reproduced: 0.7
     partly: 0.5
@@ -162,16 +180,6 @@ claims:
     reproduced: 0.5
     partly: 0.1
     min_n: 30
-    ours: true
-  - id: operand-is-present
-    statement: An operand in another script can be read from the states by a probe of its own.
-    source: Paper 2, §3 (exploratory)
-    evidence: operands
-    paper: Not tested
-    measure: Accuracy on unseen values, over the middle half of the layers
-    reproduced: 0.5
-    partly: 0.1
-    min_n: 90
     ours: true
   - id: scripts-miss-western-code
     statement: In the middle layers, that operand lacks the code that Western digits have.

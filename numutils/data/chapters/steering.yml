@@ -4,14 +4,17 @@ needs:
     states: samples * len(operations) * min(len(layers) if layers else n_top_layers, m.layers + 1)
     tokens: samples * len(operations) * (3 + len(alphas))
     training: >-
-      len(operations) * (3 * min(n_top_layers, m.layers + 1) * probe_steps
-      + len(blocks_above) * patch_steps)
+      (1 if one_probe else len(operations)) * (3 * min(n_top_layers, m.layers + 1) * probe_steps
+      + len(blocks_above) * (2 * slow_steps + patch_steps / patch_stride))
 
 ranges:
   alphas: {le: 1}
   n_top_layers: {ge: 0}
   n_sums: {ge: 0}
   param_sin_width: {ge: 1}
+  slow_steps: {ge: 0}
+  slow_width: {ge: 1}
+  patch_stride: {ge: 1}
 
 measurements:
   model:
@@ -68,6 +71,22 @@ profiles:
     n_test: 800
     probe_steps: 2000
     patch_steps: 1000
+  large:
+    model: HuggingFaceTB/SmolLM3-3B
+    operations: [addition, subtraction, multiplication, division, three terms, long division]
+    n_top_layers: 1000 # Every layer.
+    blocks_above: [2, 4, 6]
+    alphas: [0.2, 0.3, 0.4, 0.5]
+    n_train: 800
+    one_probe: true
+    validation_share: 0.1
+    test_share: 0.2
+    probe_steps: 2000
+    param_sin_width: 500
+    slow_steps: 30000
+    patch_steps: 200000
+    patch_stride: 100
+    constrain_patches: false
   paper:
     # The model of the paper's Figures 8, 18 and 19. Its Figure 9 adds an OLMo and a Phi.
     model: meta-llama/Llama-3.2-3B
@@ -91,14 +110,16 @@ profiles:
     constrain_patches: false
 
 claims:
-  # Operations are pooled, and n counts distinct results. Layers and strengths come from validation.
+  # Unless one is named, the operations that qualify are pooled, and n counts distinct results.
+  # Layers and strengths come from validation.
   - id: result-is-readable
     statement: A sinusoidal probe reads the result of a calculation from the model's states.
     source: Paper 1, §4.2, Figure 7
     evidence: figure_7
     paper: Over 80% for multiplication
     probe: param-sin
-    measure: Unseen results read at the best layer
+    measure: Unseen products read at the best layer
+    changed: It pooled four operations, where the paper's figure is for products.
     reproduced: 0.8
     partly: 0.5
     min_n: 100
@@ -197,7 +218,8 @@ claims:
     paper: Not tested
     probe: param-sin
     ours: true
-    measure: Lead in errors fixed over the better of the class mean and the unembedding row
+    measure: Lead in errors fixed over the better of two patches with the waves removed
+    changed: Its rivals, the class mean and the unembedding row, held waves themselves.
     unit: points
     reproduced: 0
     min_n: 30
@@ -209,6 +231,7 @@ claims:
     probe: param-sin
     ours: true
     measure: Change in accuracy over all test problems
+    changed: Validation could not choose to leave the model alone.
     unit: points
     reproduced: 0
     min_n: 100
