@@ -7,6 +7,8 @@ document.addEventListener("click", ({ target }) => {
 if (typeof Search !== "undefined") {
   const reference = /guide\/(api|parameters)$/;
   Scorer.score = ([page, , , , score]) => score - 100 * reference.test(page);
+  // A page opened as a file may not fetch another to quote from.
+  DOCUMENTATION_OPTIONS.SHOW_SEARCH_SUMMARY = location.protocol !== "file:";
   const toText = Search.htmlToText;
   Search.htmlToText = (html, anchor) => {
     const page = new DOMParser().parseFromString(html, "text/html");

@@ -2,6 +2,7 @@
 
 import copy
 import re
+import shutil
 import sys
 from pathlib import Path
 from typing import Any
@@ -9,11 +10,22 @@ from typing import Any
 import nbformat
 from nbformat import NotebookNode
 
-from numutils._sources import CHECK_TAG, DATA, MEASURE_TAG, PUBLISHED, chapter_names, notebook_path
+from numutils._sources import (
+    CHECK_TAG,
+    DATA,
+    MEASURE_TAG,
+    PUBLISHED,
+    ROOT,
+    chapter_names,
+    notebook_path,
+)
 from numutils._storage import MEASUREMENTS
 from numutils.errors import InputError
 
-START, _STORED = "start.ipynb", "-stored.ipynb"
+START, _PRIMER, _STORED = "start.ipynb", "primer.ipynb", "-stored.ipynb"
+_WORKSHOP = ROOT / "book" / "workshop"
+_LABEL = re.compile(r"^\([\w-]+\)=\n", re.M)
+_IMAGE = re.compile(r"^```\{image\} (\S+)\n:alt: ([^\n]*)\n.*?^```$", re.M | re.S)
 _SOLUTION_START = re.compile(r"^```\{solution-start\}.*?^```$", re.M | re.S)
 _SOLUTION_END = re.compile(r"^```\{solution-end\}\s*^```$", re.M)
 _DIRECTIVE = re.compile(
@@ -30,6 +42,8 @@ def write_missing(folder: Path) -> None:
     if folder.exists() and not folder.is_dir():
         raise InputError(f"{folder} is not a folder. Choose another place with --out.")
     folder.mkdir(parents=True, exist_ok=True)
+    if not (folder / "pictures").exists():
+        shutil.copytree(_WORKSHOP / "pictures", folder / "pictures")
     kept = []
     for name, notebook in _notebooks().items():
         path, text = folder / name, nbformat.writes(notebook) + "\n"
@@ -59,8 +73,11 @@ def _notebooks() -> dict[str, NotebookNode]:
             stored = f"[{chapter}]({chapter}{_STORED})"
         rows.append(f"| {title} | [{chapter}]({name}) | {stored} |")
     text = (DATA / "start.md").read_text("utf-8") + "\n".join(rows)
-    cells = [nbformat.v4.new_markdown_cell(text)]
-    return found | {START: nbformat.v4.new_notebook(cells=cells, metadata=found[name].metadata)}
+    primer = _IMAGE.sub(r"![\2](\1)", _LABEL.sub("", (_WORKSHOP / "primer.md").read_text("utf-8")))
+    for page, source in {START: text, _PRIMER: _plain_markdown(primer)}.items():
+        cells = [nbformat.v4.new_markdown_cell(source)]
+        found[page] = nbformat.v4.new_notebook(cells=cells, metadata=found[name].metadata)
+    return found
 
 
 def _on_stored_measurements(notebook: NotebookNode) -> NotebookNode:
@@ -127,11 +144,16 @@ def _block(match: re.Match[str]) -> str:
         return f"### {title}\n\n{body}"
     if kind == "hint":
         return f"<details><summary><b>Hint</b> (click to open)</summary>\n\n{body}\n\n</details>"
+    if ":class: dropdown" in match[0]:
+        return f"<details><summary>{title}</summary>\n\n{body}\n\n</details>"
     return f"**{title or kind.capitalize()}.** {body}"
 
 
 def _link(match: re.Match[str]) -> str:
-    text, target = match["text"], match["target"]
-    if match["kind"] == "doc" and target in chapter_names():
-        return f"[{text or target}]({target}.ipynb)"
-    return text or f'"{target.rpartition("/")[2]}" in the book'
+    name = match["target"].rpartition("/")[2]
+    text = match["text"] or name
+    if match["kind"] == "doc" and name in chapter_names():
+        return f"[{text}]({name}.ipynb)"
+    if name == "papers" or name.startswith("primer"):
+        return f"[{text}]({START if name == 'papers' else _PRIMER})"
+    return f"{text} (in the book)"

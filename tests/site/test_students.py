@@ -44,9 +44,23 @@ def test_a_student_gets_the_chapter_and_no_solution(students, chapter):
 
 
 def test_the_start_page_links_every_notebook_in_the_books_order(students):
-    links = re.findall(r"\]\((\S+)\)", nbformat.read(students / "start.ipynb", 4).cells[0].source)
-    assert {*links, "start.ipynb"} == {path.name for path in students.iterdir()}
-    assert [x.removesuffix(".ipynb") for x in links if "stored" not in x] == chapter_names()
+    text = nbformat.read(students / "start.ipynb", 4).cells[0].source
+    links = re.findall(r"\]\((\S+)\.ipynb\)", text)
+    assert {*links, "start"} == {path.stem for path in students.glob("*.ipynb")}
+    assert [x for x in links if "stored" not in x] == ["primer", *chapter_names()]
+
+
+def test_links_lead_to_notebooks_and_the_primer_has_its_pictures(students):
+    links = set()
+    for path in students.glob("*.ipynb"):
+        for cell in nbformat.read(path, 4).cells:
+            links |= set(re.findall(r"\]\((\S+\.ipynb)\)", cell.source))
+    assert {"start.ipynb", "primer.ipynb"} <= links
+    assert all((students / each).exists() for each in links)
+    [primer] = nbformat.read(students / "primer.ipynb", 4).cells
+    pictures = re.findall(r"!\[.*\]\((\S+)\)", primer.source)
+    assert pictures and all((students / each).exists() for each in pictures)
+    assert not re.search(r"```\{|\{(doc|ref)\}`|^:\w+:|\)=$", primer.source, re.M)
 
 
 def test_a_class_can_work_on_the_published_measurements_with_no_model(

@@ -22,13 +22,25 @@ def arrange(notebook: NotebookNode, beside: Mapping[int, list[dict[str, Any]]]) 
             kept = [x for x in cell.outputs if not (_is(x, "answer") or _is(x, "claim"))]
             boxes = [_html(claim_box(claim)) for claim in beside.get(index, [])]
             cell.outputs = [*map(_folded, kept), *boxes]
-    first, *rest = _with_results_in_solutions(notebook.cells)
+    first, *rest = _with_results_in_solutions(_with_folds_joined(notebook.cells))
     title, _, lead = first.source.partition("\n")
-    answer = new_code_cell(outputs=opening, metadata={"tags": ["remove-input"]})
+    # MyST-NB drops a cell that has no source, with its outputs.
+    answer = new_code_cell("# The answer", outputs=opening, metadata={"tags": ["remove-input"]})
     front = [new_markdown_cell(title), answer, new_markdown_cell(lead)] if opening else [first]
     notebook.cells = [*front, *rest]
     for number, cell in enumerate(notebook.cells):
         cell.id = f"cell-{number}"
+
+
+def _with_folds_joined(cells: list[NotebookNode]) -> list[NotebookNode]:
+    """Folded code with no result between becomes one fold."""
+    joined: list[NotebookNode] = []
+    for cell in cells:
+        folded = [each.metadata.get("tags") == ["hide-input"] for each in [*joined[-1:], cell]]
+        if folded == [True, True] and not joined[-1].outputs:
+            cell.source = f"{joined.pop().source}\n\n{cell.source}"
+        joined.append(cell)
+    return joined
 
 
 def _with_results_in_solutions(cells: list[NotebookNode]) -> Iterator[NotebookNode]:
