@@ -8,6 +8,8 @@ needs:
       + len(blocks_above) * (2 * slow_steps + patch_steps / patch_stride))
 
 ranges:
+  operations:
+    choices: [addition, subtraction, multiplication, division, three terms, long division]
   alphas: {le: 1}
   n_top_layers: {ge: 0}
   n_sums: {ge: 0}
