@@ -106,6 +106,22 @@ def test_a_published_chapter_is_whole_and_says_what_made_it(chapter):
     assert not re.search(r'["\s](/home|/root|/tmp|/Users)/', text)
 
 
+@each_published
+def test_the_readme_gives_the_published_model_and_figures(chapter):
+    readme = (ROOT / "README.md").read_text("utf-8")
+    models, finding = re.search(rf"^\| \[{chapter}\]\S+ \| (.+) \| (.+) \|$", readme, re.M).groups()
+    record = json.loads((EDITION / chapter / "run.json").read_text("utf-8"))
+    assert record["parameters"]["model"].split("/")[-1].lower() in models.lower()
+    forms = {"share": "{:.0%}", "points": "{:.0%} points", "number": "{:.2f}"}
+    measured = {
+        forms[claim["unit"]].format(abs(claim["measured"])).replace("% ", " ")
+        for claim in json.loads((EDITION / chapter / "claims.json").read_text("utf-8"))
+        if claim["measured"] is not None
+    }
+    stated = set(re.findall(r"\d+(?:\.\d+)?(?:%| points)?", finding))
+    assert stated and stated <= measured
+
+
 def test_the_edition_is_small():
     assert sum(path.stat().st_size for path in EDITION.rglob("*") if path.is_file()) < 50e6
 
