@@ -104,13 +104,15 @@ def project(tmp_path_factory):
     root = tmp_path_factory.mktemp("project")
     for folder in ("numutils", "book/_static", "scripts"):
         shutil.copytree(ROOT / folder, root / folder)
-    for file in ("_config.yml", "conftest.py", "book/scorecard.md"):
+    for file in ("_config.yml", "conftest.py", "book/scorecard.md", "book/references.bib"):
         shutil.copy(ROOT / file, root / file)
     (root / "book/index.md").write_text("# Toys\n\n$$x^2$$\n\n```{parameters}\n```\n")
     (root / "book/repeats.md").write_text("# Repeats\n\n```{repeats}\n```\n")
+    (root / "book/guide").mkdir()
+    (root / "book/guide/edition.md").write_text("# The edition\n")
     (root / "_toc.yml").write_text(
-        "{format: jb-book, root: book/index, parts: [{chapters:"
-        " [{file: book/scorecard}, {file: book/repeats}, {file: notebooks/toy}]}]}"
+        "{format: jb-book, root: book/index, parts: [{chapters: [{file: book/scorecard},"
+        " {file: book/repeats}, {file: book/guide/edition}, {file: notebooks/toy}]}]}"
     )
     (root / "numutils/data/chapters/toy.yml").write_text(CHAPTER_DATA)
     parameters = new_code_cell(PARAMETERS.strip(), metadata={"tags": ["parameters"]})

@@ -118,7 +118,8 @@ def test_a_chapter_that_cannot_use_the_model_says_why_on_its_page(project, tmp_p
     scorecard = (pages / "book/scorecard.html").read_text()
     assert "1 reproduced" in scorecard
     assert "1 inconclusive" in scorecard
-    assert '<a href="../notebooks/toy.html">Toys work.</a>' in scorecard
+    assert '<a href="../notebooks/toy.html#claim-one">Toys work.</a>' in scorecard
+    assert 'id="claim-one"' in (pages / "notebooks/toy.html").read_text()
     front = (pages / "book/index.html").read_text()
     assert "It is not causal." in front
     assert "not run (1 of 2), quick (1 of 2)" in front

@@ -130,7 +130,8 @@ def test_local_and_served_models_mix(server, tiny_folder):
     assert list(replies["model"].unique()) == panel.names
     assert (len(replies), len(server.bodies)) == (6, 2)
     assert sorted(panel.tokenizers) == sorted(panel.names)
-    assert not any("_engine" in vars(model) for model in panel.local.values())
+    # Only the last to reply stays in memory, ready for its next batch.
+    assert ["_engine" in vars(model) for model in panel.local.values()] == [False, True]
 
 
 def test_the_cap_is_met_before_any_local_work(server, tiny_folder):
