@@ -164,7 +164,8 @@ def test_a_link_to_an_exercise_survives_its_chapter_being_skipped(tmp_path):
 def test_the_notes_cover_every_chapter_and_type_no_share_of_their_own():
     notes = text("workshop/notes.md")
     assert re.findall(r"\{expected\} (\w+)", notes) == chapter_names()
-    assert not re.search(r"\d%|0\.\d", notes)
+    # test_lessons.py holds the last section's ranges to real runs.
+    assert not re.search(r"\d%|0\.\d", notes.partition("## What the exercises give")[0])
 
 
 def test_each_of_the_primers_pictures_is_small_and_has_alternative_text():
