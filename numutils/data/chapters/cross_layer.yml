@@ -117,7 +117,7 @@ claims:
     reproduced: 0.8
     partly: 0.5
     min_n: 100
-    decided_by: &schedule The authors' schedule, as at `large`, or more test values.
+    decided_by: &schedule The authors' schedule, as in the large profile, or more test values.
     central: true
   - id: one-layer-serves-others-spectral
     statement: A spectral probe fitted to one hidden layer reads the others.

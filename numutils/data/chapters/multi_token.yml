@@ -106,7 +106,7 @@ claims:
     reproduced: 0.9
     partly: 0.5
     min_n: 80
-    decided_by: &schedule The authors' schedule, as at `large`, on a model whose states suit their probe.
+    decided_by: &schedule The authors' schedule, on a model whose states suit their probe, such as their own.
     central: true
   - id: previous-piece-spectral
     statement: A probe that may use waves of any period reads the previous piece almost perfectly.

@@ -117,7 +117,7 @@ claims:
     reproduced: 0.9
     partly: 0.5
     min_n: 100
-    decided_by: &schedule The authors' schedule, as at `large`, or more test values.
+    decided_by: &schedule The authors' schedule, as in the large profile, or more test values.
     central: true
   - id: spectral-inside
     statement: A probe that may use waves of any frequency reads the exact value from hidden layers.
