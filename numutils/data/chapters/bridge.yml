@@ -182,7 +182,7 @@ claims:
     min_n: 30
     ours: true
   - id: scripts-miss-western-code
-    statement: In the middle layers, that operand lacks the code that Western digits have.
+    statement: In the middle layers, an operand in another script lacks the code that Western digits have.
     source: Paper 2, §3 (exploratory)
     evidence: operands
     paper: Not tested
@@ -193,7 +193,7 @@ claims:
     min_n: 90
     ours: true
   - id: formats-miss-western-code
-    statement: There, a probe trained on unseparated digits misreads an operand in another format.
+    statement: In the middle layers, a probe trained on unseparated digits misreads an operand in another format.
     source: Paper 2, §4 (exploratory)
     evidence: operands
     paper: Not tested
