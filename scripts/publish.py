@@ -22,20 +22,21 @@ from numutils.errors import InputError
 from numutils.report import source_commit
 
 
-def unpack_replies(logs: Path) -> None:
-    """The published replies took hours, so no run generates them again."""
-    for archive in (PUBLISHED / "replies").glob("*.jsonl.gz"):
-        if not (logs / archive.stem).exists():
-            with replacing(logs / archive.stem) as log:
-                log.write(gzip.decompress(archive.read_bytes()))
-
-
-def pack_replies(logs: Path) -> None:
-    for log in logs.glob("*.jsonl"):
-        archive, lines = PUBLISHED / "replies" / f"{log.name}.gz", log.read_bytes()
-        if not archive.exists() or gzip.decompress(archive.read_bytes()) != lines:
+def share_replies(archives: Path, logs: Path) -> None:
+    """Give the edition and the cache each other's replies. They took hours, so none is dropped."""
+    names = {path.stem for path in archives.glob("*.jsonl.gz")}
+    for name in names | {path.name for path in logs.glob("*.jsonl")}:
+        archive, log = archives / f"{name}.gz", logs / name
+        published = gzip.decompress(archive.read_bytes()) if archive.exists() else b""
+        cached = log.read_bytes() if log.exists() else b""
+        lines = dict.fromkeys([*published.splitlines(), *cached.splitlines()])
+        both = b"".join(line + b"\n" for line in lines)
+        if both != published:
             with replacing(archive) as file:
-                file.write(gzip.compress(lines, mtime=0))
+                file.write(gzip.compress(both, mtime=0))
+        if both != cached:
+            with replacing(log) as file:
+                file.write(both)
 
 
 def reopen(chapter: str, profile: str) -> None:
@@ -63,7 +64,7 @@ if __name__ == "__main__":
         sys.exit("Commit your changes first, so that each page can name the code that made it.")
     cache = ROOT / "_build" / "edition"
     os.environ["NUMUTILS_CACHE_DIR"] = str(cache)
-    unpack_replies(cache / "replies")
+    share_replies(PUBLISHED / "replies", cache / "replies")
     for each in arguments.chapters if arguments.extend else []:
         reopen(each, arguments.profile)
     options = ["--replay"] if arguments.replay else ["--profile", arguments.profile]
@@ -71,4 +72,4 @@ if __name__ == "__main__":
     try:
         sys.exit(main(["run", *arguments.chapters, *options, "--out", str(PUBLISHED)]))
     finally:
-        pack_replies(cache / "replies")
+        share_replies(PUBLISHED / "replies", cache / "replies")

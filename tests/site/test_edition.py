@@ -1,8 +1,10 @@
 """Published pages join one run's outputs to today's text, and never to another experiment."""
 
 import copy
+import gzip
 import json
 import re
+import runpy
 import subprocess
 from pathlib import Path
 
@@ -140,3 +142,21 @@ def test_only_changes_outside_the_edition_mark_the_commit(tmp_path, monkeypatch)
         path.write_text("2")
         marked.append(_record.source_commit().endswith("-dirty"))
     assert marked == [False, True]
+
+
+def test_publishing_drops_no_reply_from_the_edition_or_the_cache(tmp_path):
+    share = runpy.run_path(str(ROOT / "scripts/publish.py"))["share_replies"]
+    archives, logs = tmp_path / "edition", tmp_path / "cache"
+    published = {"both": b"old\nfrom another machine\n", "published": b"a\n"}
+    cached = {"both": b"old\nmade here\ncut sh", "cached": b"b\n"}
+    archives.mkdir()
+    logs.mkdir()
+    for name, lines in published.items():
+        (archives / f"{name}.jsonl.gz").write_bytes(gzip.compress(lines))
+    for name, lines in cached.items():
+        (logs / f"{name}.jsonl").write_bytes(lines)
+    share(archives, logs)
+    both = b"old\nfrom another machine\nmade here\ncut sh\n"
+    for name, lines in (published | cached | {"both": both}).items():
+        assert gzip.decompress((archives / f"{name}.jsonl.gz").read_bytes()) == lines
+        assert (logs / f"{name}.jsonl").read_bytes() == lines
