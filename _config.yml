@@ -20,6 +20,8 @@ sphinx:
     html_show_sourcelink: false
     mathjax_path: tex-svg-full.js
     myst_heading_anchors: 3
+    nb_code_prompt_show: Show the code
+    nb_code_prompt_hide: Hide the code
     html_theme_options:
       navbar_persistent: []
       use_download_button: true

@@ -15,7 +15,6 @@ from matplotlib.ticker import PercentFormatter
 from numutils.report._plots import plot_bars
 
 _WIDTH, _WIDE = 5.4, 7.6
-_CHARACTERS_ACROSS = 36
 _MOST_TERMS_IN_A_PANEL = 16
 # Beyond this, odds have changed 100,000-fold, and one such term would flatten all the others.
 _MAX_LOG_ODDS = 12
@@ -41,11 +40,9 @@ def token_figure(cuts: pd.DataFrame) -> Figure:
         alike.setdefault(key, []).append(str(name))
     labels = list(cuts["label"].unique())
     length = max(map(len, cuts["text"]), default=0) + 2
-    letters = 2 * length
-    titles = ["\n".join(textwrap.fill(x, letters) for x in names) for names in alike.values()]
-    across = min(len(titles), _CHARACTERS_ACROSS // length)
-    figure, axes = _panels(titles, 0.22 * len(labels) + 0.35, across)
-    figure.set_figwidth(_WIDE if across > 2 else _WIDTH)
+    letters = 2 * length - 2
+    titles = ["\n".join(_wrapped(x, letters) for x in names) for names in alike.values()]
+    figure, axes = _panels(titles, 0.21 * len(labels) + 0.35, 0.4 + 0.125 * length)
     for ax, names in zip(axes, alike.values(), strict=True):
         for label, tokens in cuts[cuts["model"] == names[0]].groupby("label"):
             _draw_tokens(ax, tokens, labels.index(label))
@@ -73,8 +70,8 @@ def accuracy_figure(table: pd.DataFrame, label: str, x: str, hue: str | None = N
     """Bars from `summarise`, a panel for each model. A column `best` is drawn as diamonds."""
     models = list(table["model"].unique())
     bars = table[label].nunique() * (0.4 * table[hue].nunique() if hue else 1)
-    labels = [textwrap.fill(str(name), 22) for name in table[label].unique()]
-    figure, axes = _panels(models, 0.34 * bars + 0.75, 2 if max(map(len, labels)) < 5 else 1)
+    labels = [_wrapped(str(name), 22) for name in table[label].unique()]
+    figure, axes = _panels(models, 0.3 * bars + 0.75, 2.4)
     for ax, name in zip(axes, models, strict=True):
         # Every panel gets every row, since they share one axis of labels.
         keys = [label, hue] if hue else [label]
@@ -82,7 +79,7 @@ def accuracy_figure(table: pd.DataFrame, label: str, x: str, hue: str | None = N
         plot_bars(ax, rows, label, x, hue)
         if "best" in rows:
             ax.plot(rows["best"], range(len(rows)), "D", color="#de8f05", clip_on=False, zorder=3)
-        ax.set(xlabel="accuracy", xticks=np.linspace(0, 1, 5))
+        ax.set(xlabel="accuracy", xticks=[0, 0.5, 1])
         ax.set_yticks(range(len(labels)), labels)
         ax.label_outer()
     return figure
@@ -93,7 +90,7 @@ def outcome_figure(shares: pd.DataFrame, label: str, by: Sequence[str]) -> Figur
     groups = list(shares.groupby(list(by), sort=False))
     labels = list(shares[label].unique())
     titles = ["\n".join(map(str, key)) for key, _ in groups]
-    figure, axes = _panels(titles, 0.21 * len(labels) + 0.85, min(2, len(by)))
+    figure, axes = _panels(titles, 0.21 * len(labels) + 0.85, 1.8)
     for ax, (_, rows) in zip(axes, groups, strict=True):
         rows = rows.set_index(label).reindex(index=labels, columns=list(_OUTCOME_STYLES)).fillna(0)
         left = np.zeros(len(labels))
@@ -121,14 +118,14 @@ def effects_figure(effects: pd.DataFrame) -> Figure:
     lines = max(_draw_effects(ax, rows) for ax, rows in zip(axes[0], panels, strict=True))
     axes[0, 0].set_xlim(*np.clip(axes[0, 0].get_xlim(), -_MAX_LOG_ODDS, _MAX_LOG_ODDS))
     axes[0, 0].legend()
-    figure.set_size_inches(_WIDE if is_long else _WIDTH, 0.8 + min(0.25 * lines, 4))
+    figure.set_size_inches(_WIDE if is_long else _WIDTH, 0.8 + min(0.23 * lines, 3.6))
     return figure
 
 
 def _draw_effects(ax: Axes, shown: pd.DataFrame) -> float:
     """Returns the height of the rows, in lines of text."""
     terms = shown.drop_duplicates("term")
-    labels = [textwrap.fill(label, 18, break_on_hyphens=False) for label in terms["label"]]
+    labels = [_wrapped(label, 24) for label in terms["label"]]
     heights = np.array([1 + 0.6 * label.count("\n") for label in labels])
     middles = pd.Series(heights.cumsum() - heights / 2, terms["term"])
     fits = list(shown.groupby("fit", sort=False))
@@ -171,12 +168,19 @@ def effects_notes(notes: Iterable[str], system: str) -> str:
     return re.sub(r"(^|\. )[a-z]", lambda start: start[0].upper(), text)
 
 
-def _panels(titles: Sequence[str], height: float, across: int) -> tuple[Figure, list[Axes]]:
-    columns = max(1, min(across, len(titles)))
-    rows = max(1, math.ceil(len(titles) / columns))
-    figure, grid = plt.subplots(
-        rows, columns, figsize=(_WIDTH, rows * height + 0.3), sharey=True, squeeze=False
-    )
+def _wrapped(text: str, letters: int) -> str:
+    return textwrap.fill(text, letters, break_long_words=False)
+
+
+def _panels(titles: Sequence[str], height: float, width: float) -> tuple[Figure, list[Axes]]:
+    """Panels of at least that size, in the fewest columns that leave the figure landscape."""
+    for columns in range(1, max(1, len(titles)) + 1):
+        rows = max(1, math.ceil(len(titles) / columns))
+        size = max(_WIDTH, columns * width + 1), rows * height + 0.3
+        if size[0] > 1.4 * size[1]:
+            break
+    columns = max(1, math.ceil(len(titles) / rows))
+    figure, grid = plt.subplots(rows, columns, figsize=size, sharey=True, squeeze=False)
     axes = list(grid.flat)
     for ax in axes[len(titles) :]:
         ax.set_visible(False)

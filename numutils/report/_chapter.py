@@ -97,7 +97,7 @@ class Chapter:
         """Show a frame, saved too if it has a `name`. `formats` is one spec, or one by column."""
         if name:
             self.save(name, frame)
-        self._show({"text/html": _html.html_table(frame, formats)}, {_export.TABLE_KEY: name})
+        self._show({"text/html": _html.html_table(frame, formats)})
 
     def figure(self, name: str, figure: Figure, data: pd.DataFrame, alt: str) -> None:
         """Show a figure with its alternative text, and save NAME.svg and the `data` it draws.

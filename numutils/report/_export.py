@@ -19,7 +19,6 @@ from numutils.report._intervals import Estimate
 
 # Where an output keeps its SVG, so that a notebook alone can offer it on a page.
 METADATA_KEY = "numutils_figure"
-TABLE_KEY = "numutils_table"  # Where a table's output gives the name of its CSV.
 _PIXELS_ACROSS = 1080
 _PAGE_DPI = 110
 _MOST_SHAPES = 1000

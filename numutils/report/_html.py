@@ -23,7 +23,7 @@ def html_table(frame: pd.DataFrame, formats: Mapping[str, str] | str = ".3g") ->
         if pd.api.types.is_scalar(value) and pd.isna(value):
             return "–"
         if isinstance(value, float) or hasattr(value, "low"):
-            return f"{value:{spec}}".replace("-", "−")
+            return _result(f"{value:{spec}}".replace("-", "−"))
         # An isolate keeps right-to-left text from reordering its neighbours.
         return f"<bdi>{html.escape(str(value))}</bdi>"
 
@@ -49,28 +49,28 @@ def verdict_table(
 
     rows = [
         [
-            _noted(
-                statement(claim),
-                ("Our own test, beside " if claim["ours"] else "") + claim["source"],
-            ),
+            _noted(statement(claim), "Our own test, beside " * claim["ours"] + claim["source"])
+            + _test(claim, _why(claim)),
             html.escape(claim["paper"]),
-            _noted(html.escape(f"{claim['summary']}, n = {claim['n']}"), claim["criterion"]),
-            _noted(_badge(claim), _caveats(claim)),
+            _noted(_result(claim["summary"]), f"n = {claim['n']}"),
+            _badge(claim),
             *(cells[claim["id"]] for _, cells in columns),
         ]
         for claim in claims
     ]
-    header = ["Claim", "The paper", "Ours (95% interval), and the test", "Verdict"]
+    header = ["Claim", "The paper", "Ours (95% interval)", "Verdict"]
     return grid([*header, *(label for label, _ in columns)], rows, "claims")
 
 
 def claim_box(claim: Mapping[str, Any]) -> str:
     """One verdict beside its evidence, with the id that the scorecard links to."""
     whose = "Our own test" if claim["ours"] else f"The paper: {claim['paper']}"
-    test = f"{whose}. {claim['criterion']}. {_caveats(claim)}"
     result = f"{html.escape(claim['statement'])} <strong>{html.escape(claim['summary'])}</strong>"
-    text = _noted(f"{_badge(claim)} {result}, n&nbsp;=&nbsp;{claim['n']}", test)
-    return f'<p class="{CLASSES} claim" id="claim-{html.escape(claim["id"])}">{text}</p>'
+    text = _noted(
+        f"{_badge(claim)} {result}, n&nbsp;=&nbsp;{claim['n']}", f"{whose}. {_why(claim)}"
+    )
+    anchor = f"claim-{html.escape(claim['id'])}"
+    return f'<div class="{CLASSES} claim" id="{anchor}">{text}{_test(claim)}</div>'
 
 
 def _badge(claim: Mapping[str, Any]) -> str:
@@ -78,17 +78,26 @@ def _badge(claim: Mapping[str, Any]) -> str:
     return f'<span class="verdict {claim["verdict"].replace(" ", "-")}">{label}</span>'
 
 
-def _caveats(claim: Mapping[str, Any]) -> str:
-    leads = {
-        "reason": "",
-        "decided_by": "To decide it: ",
-        "changed": "Changed after a result was seen: ",
-    }
+def _why(claim: Mapping[str, Any]) -> str:
+    leads = {"reason": "", "decided_by": "To decide it: "}
     return " ".join(lead + claim[key] for key, lead in leads.items() if claim.get(key))
 
 
-def _noted(main: str, note: str | None) -> str:
-    return main + (f"<br><small>{html.escape(note)}</small>" if note else "")
+def _test(claim: Mapping[str, Any], more: str = "") -> str:
+    """The criterion folds away, but not the fact that it changed."""
+    changed = claim.get("changed") or ""
+    title = "The test" + ", changed after a result was seen" * bool(changed)
+    text = html.escape(f"{claim['criterion']}. {changed} {more}".strip())
+    return f'<details class="test"><summary>{title}</summary>{text}</details>'
+
+
+def _result(text: str) -> str:
+    """An interval is set smaller than its estimate, and is never split between lines."""
+    return re.sub(r"\(.+\)", r'<small class="interval">\g<0></small>', html.escape(text))
+
+
+def _noted(main: str, note: str) -> str:
+    return f"{main}<br><small>{html.escape(note)}</small>"
 
 
 def grid(header: Sequence[str], rows: Sequence[Sequence[str]], kind: str) -> str:

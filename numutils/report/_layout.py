@@ -19,6 +19,7 @@ from matplotlib.transforms import ScaledTranslation
 
 # In inches. At the first, tick labels are 9 pixels high on a screen 390 wide.
 _WIDTHS = (5.4, 6.4)
+_LANDSCAPE = 1.25  # Width over height, which leaves a slide room for the legend.
 
 
 class _Key(NamedTuple):
@@ -46,7 +47,7 @@ def fit_to_phone(figure: Figure) -> None:
         return math.inf if collapsed else _collisions(figure)
 
     tried: dict[float, float] = {}
-    for width in [*(each for each in _WIDTHS if each < asked), asked]:
+    for width in [*(each for each in _WIDTHS if _LANDSCAPE * height < each < asked), asked]:
         tried[width] = faults(width)
         if not tried[width]:
             break

@@ -49,7 +49,9 @@ def use_style() -> None:
     for path in fonts:
         font_manager.fontManager.addfont(path)
     families = ["DejaVu Sans", *(font_manager.get_font(path).family_name for path in fonts)]
-    sns.set_theme(style="whitegrid", palette="colorblind", font_scale=0.9)
+    palette = sns.color_palette("colorblind").as_hex()
+    palette[6], palette[8] = "#882255", "#332288"  # Its pink and yellow fade on white.
+    sns.set_theme(style="whitegrid", palette=palette, font_scale=0.9)
     mpl.rcParams.update(
         {
             "font.family": families,

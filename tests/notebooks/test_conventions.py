@@ -11,7 +11,7 @@ from PIL import Image
 
 from numutils._runs._parameters import declared
 from numutils._runs._profiles import plan
-from numutils._sources import DATA, ROOT, chapter_data, chapter_names, notebook_path
+from numutils._sources import DATA, PUBLISHED, ROOT, chapter_data, chapter_names, notebook_path
 from numutils.report._claims import load_claims
 
 each_chapter = pytest.mark.parametrize("chapter", chapter_names())
@@ -82,11 +82,11 @@ def test_cells_are_short_and_fit_the_column(chapter):
 
 
 @each_chapter
-def test_cells_that_measure_are_open_and_silent_and_nothing_else_measures(chapter):
+def test_cells_that_measure_are_silent_and_nothing_else_measures(chapter):
     """A replay skips them, so anything that they showed would be missing from its page."""
     for cell, tags in code_cells(chapter):
         if "measure" in tags:
-            assert not cell.outputs and tags == {"measure"}, cell.source
+            assert not cell.outputs and tags <= {"measure", "hide-input"}, cell.source
         else:
             assert not re.search(r"chapter\.(keep|measuring)\(|numutils\.models", cell.source)
 
@@ -102,8 +102,18 @@ def test_every_measurement_is_described(chapter):
 
 
 @each_chapter
-def test_figures_suit_a_slide(chapter):
-    for output in (o for cell, _ in code_cells(chapter) for o in cell.outputs):
+def test_the_science_is_in_open_cells(chapter):
+    """Set-up, plotting and wording may fold. Splitting and fitting may not."""
+    science = r"(split_values|\.fit|fit_(on|mixed|rotation|waves)|leave_one_out|best_settings)\("
+    for cell, tags in code_cells(chapter):
+        assert "hide-input" not in tags or not re.search(science, cell.source), cell.source
+
+
+@each_chapter
+@pytest.mark.parametrize("folder", [ROOT / "notebooks", PUBLISHED], ids=["quick", "published"])
+def test_figures_suit_a_slide(chapter, folder):
+    cells = nbformat.read(folder / f"{chapter}.ipynb", 4).cells
+    for output in (o for cell in cells for o in cell.get("outputs", [])):
         if png := output.get("data", {}).get("image/png"):
             image = Image.open(io.BytesIO(base64.b64decode(png)))
             assert image.width > image.height, output.data["text/plain"]

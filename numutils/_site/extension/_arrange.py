@@ -7,21 +7,30 @@ from typing import Any
 from nbformat import NotebookNode
 from nbformat.v4 import new_code_cell, new_markdown_cell, new_output
 
-from numutils.report import claim_box
+from numutils._sources import MEASURE_TAG
+from numutils.report import claim_box, verdict_table
 
 _SOLUTION_END = re.compile(r"\s*```\{solution-end\}\s*```\s*\Z")
-_MOST_OPEN_ROWS = 14
+_MOST_OPEN_ROWS = 10
 
 
-def arrange(notebook: NotebookNode, beside: Mapping[int, list[dict[str, Any]]]) -> None:
-    """The answer goes first, claims go `beside` cells, and long tables and solutions fold."""
+def arrange(
+    notebook: NotebookNode, beside: Mapping[int, list[dict[str, Any]]], data: Mapping[int, str]
+) -> None:
+    """The answer goes first, and long tables and solutions fold.
+
+    By a cell's index, `beside` has the claims that it supports and `data` the links to its tables.
+    """
     opening = []
     for index, cell in enumerate(notebook.cells):
         if cell.cell_type == "code":
             opening += [each for each in cell.outputs if _is(each, "answer")]
             kept = [x for x in cell.outputs if not (_is(x, "answer") or _is(x, "claim"))]
+            if data.get(index):
+                tables = [place for place, each in enumerate(kept) if _is(each, "results")]
+                kept.insert(tables[-1] + 1 if tables else len(kept), _html(data[index]))
             boxes = [_html(claim_box(claim)) for claim in beside.get(index, [])]
-            cell.outputs = [*map(_folded, kept), *boxes]
+            cell.outputs = [*map(_for_the_page, kept), *boxes]
     first, *rest = _with_results_in_solutions(_with_folds_joined(notebook.cells))
     title, _, lead = first.source.partition("\n")
     # MyST-NB drops a cell that has no source, with its outputs.
@@ -33,14 +42,26 @@ def arrange(notebook: NotebookNode, beside: Mapping[int, list[dict[str, Any]]]) 
 
 
 def _with_folds_joined(cells: list[NotebookNode]) -> list[NotebookNode]:
-    """Folded code with no result between becomes one fold."""
-    joined: list[NotebookNode] = []
-    for cell in cells:
-        folded = [each.metadata.get("tags") == ["hide-input"] for each in [*joined[-1:], cell]]
-        if folded == [True, True] and not joined[-1].outputs:
-            cell.source = f"{joined.pop().source}\n\n{cell.source}"
-        joined.append(cell)
+    """Folded code shares one fold, so that nothing parts a figure from its caption and claims."""
+    joined = cells[:1]
+    for cell in cells[1:]:
+        last = joined[-1]
+        if _is_folded(last) and _is_folded(cell) and not (last.outputs and _shows_more(cell)):
+            last.source += f"\n\n{cell.source}"
+            last.outputs = sorted(last.outputs + cell.outputs, key=lambda x: _is(x, "claim"))
+            last.metadata.update(cell.metadata)
+        else:
+            joined.append(cell)
     return joined
+
+
+def _is_folded(cell: NotebookNode) -> bool:
+    return set(cell.metadata.get("tags", [])) - {MEASURE_TAG} == {"hide-input"}
+
+
+def _shows_more(cell: NotebookNode) -> bool:
+    """Does it show a new figure or table, and not just words about the last?"""
+    return not all(_is(output, "(prose|claim|data)") for output in cell.outputs)
 
 
 def _with_results_in_solutions(cells: list[NotebookNode]) -> Iterator[NotebookNode]:
@@ -68,7 +89,10 @@ def _html(text: str) -> NotebookNode:
     return new_output("display_data", {"text/html": text})
 
 
-def _folded(output: NotebookNode) -> NotebookNode:
+def _for_the_page(output: NotebookNode) -> NotebookNode:
+    if stored := output.get("metadata", {}).get("numutils"):
+        evidence = {claim["id"]: f"#claim-{claim['id']}" for claim in stored["claims"]}
+        output.data["text/html"] = verdict_table(stored["claims"], evidence)
     if _is(output, "results") and (rows := _text(output).count("<tr>") - 1) > _MOST_OPEN_ROWS:
         label = f"<summary>Show the table, of {rows} rows</summary>"
         output.data["text/html"] = f'<details class="long">{label}{_text(output)}</details>'

@@ -10,14 +10,21 @@ from numutils._site._edition import FOLDER, page
 from numutils._site._students import for_students
 from numutils._sources import chapter_names, notebook_path
 from numutils._storage import MEASUREMENTS
+from numutils.report import CLASSES
 
 _DATA = "_data"
 
 
-def data_link(root: Path, chapter: str, name: str) -> str:
+def data_link(root: Path, chapter: str, name: str, text: str = "Data as CSV") -> str:
     """A link to the CSV of a figure or a table, if this build has it."""
     has_file = (root / FOLDER / chapter / f"{name}.csv").exists()
-    return _link(chapter, f"{name}.csv", "Data as CSV") if has_file else ""
+    return _link(chapter, f"{name}.csv", text) if has_file else ""
+
+
+def table_links(root: Path, chapter: str, names: list[str]) -> str:
+    links = (data_link(root, chapter, name, escape(f"{name}.csv")) for name in names)
+    found = ", ".join(filter(None, links))
+    return found and f'<p class="{CLASSES} data">Data: {found}</p>'
 
 
 def chapter_links(root: Path, chapter: str) -> str:

@@ -26,7 +26,6 @@ def mark_results(app: Any, doctree: nodes.document) -> None:
     if folder != "notebooks" or name not in chapter_names():
         return
     chapter = results(root := Path(app.srcdir), name)
-    figures = {figure for _, figure, _ in chapter.figures()}
     cells = {
         cell["cell_index"]: cell
         for cell in doctree.findall(nodes.container)
@@ -36,9 +35,6 @@ def mark_results(app: Any, doctree: nodes.document) -> None:
         if cell := cells.get(index):
             parts = [e for e in cell.findall(nodes.container) if "cell_output" in e["classes"]]
             (parts or [cell])[0]["ids"].append(result_anchor(result))
-            if parts and result not in figures and (link := data_link(root, name, result)):
-                label = f"<code>{escape(result)}</code>: {link}"
-                parts[-1].append(raw(f'<p class="numutils run">{label}</p>'))
     images = {index: iter(list(cell.findall(nodes.image))) for index, cell in cells.items()}
     for index, figure, output in chapter.figures():
         if index in images and (image := next(images[index], None)):

@@ -14,6 +14,7 @@ from nbformat import NotebookNode
 
 from numutils._site._edition import FOLDER, page
 from numutils._site.extension._arrange import arrange
+from numutils._site.extension._downloads import table_links
 from numutils.report import load_claims
 
 DEPARTURES = "What differs from the paper"
@@ -93,7 +94,12 @@ def results(root: Path, chapter: str) -> Results:
         evidence = named[claim["id"]].evidence if claim["id"] in named else None
         closing = next(i for i, output in ran.outputs() if "numutils" in output.get("metadata", {}))
         beside.setdefault(ran.cell_of.get(evidence or "", closing), []).append(claim)
-    arrange(ran.notebook, beside)
+    tables: dict[int, list[str]] = {}
+    figures = {name for _, name, _ in ran.figures()}
+    for name, index in ran.cell_of.items():
+        if name not in figures:
+            tables.setdefault(index, []).append(name)
+    arrange(ran.notebook, beside, {i: table_links(root, chapter, x) for i, x in tables.items()})
     return Results(chapter, ran.notebook)
 
 

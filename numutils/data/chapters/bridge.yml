@@ -162,7 +162,7 @@ claims:
   - id: scripts-share-geometry
     statement: Number tokens of other scripts are arranged as the Western ones are.
     source: Paper 1, §3.1 (exploratory)
-    evidence: twins
+    evidence: scripts
     paper: Not tested
     measure: Mean RSA with the Western twins beyond size, over encoders and scripts
     changed: An embedding that knows only size passed the plain RSA.
@@ -174,7 +174,7 @@ claims:
   - id: probe-reads-scripts
     statement: A probe trained only on Western digits reads those tokens.
     source: Paper 1, §3.2 (exploratory)
-    evidence: twins
+    evidence: scripts
     paper: Not tested
     measure: Accuracy pooled over the encoders' tokens, resampling values
     reproduced: 0.5
