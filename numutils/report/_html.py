@@ -49,7 +49,7 @@ def verdict_table(
 
     rows = [
         [
-            _noted(statement(claim), "Our own test, beside " * claim["ours"] + claim["source"])
+            _noted(statement(claim), "Beside " * claim["ours"] + claim["source"])
             + _test(claim, _why(claim)),
             html.escape(claim["paper"]),
             _noted(_result(claim["summary"]), f"n = {claim['n']}"),
@@ -64,11 +64,9 @@ def verdict_table(
 
 def claim_box(claim: Mapping[str, Any]) -> str:
     """One verdict beside its evidence, with the id that the scorecard links to."""
-    whose = "Our own test" if claim["ours"] else f"The paper: {claim['paper']}"
+    paper = f"The paper: {claim['paper']}. " * (not claim["ours"])
     result = f"{html.escape(claim['statement'])} <strong>{html.escape(claim['summary'])}</strong>"
-    text = _noted(
-        f"{_badge(claim)} {result}, n&nbsp;=&nbsp;{claim['n']}", f"{whose}. {_why(claim)}"
-    )
+    text = _noted(f"{_badge(claim)} {result}, n&nbsp;=&nbsp;{claim['n']}", paper + _why(claim))
     anchor = f"claim-{html.escape(claim['id'])}"
     return f'<div class="{CLASSES} claim" id="{anchor}">{text}{_test(claim)}</div>'
 
@@ -86,7 +84,8 @@ def _why(claim: Mapping[str, Any]) -> str:
 def _test(claim: Mapping[str, Any], more: str = "") -> str:
     """The criterion folds away, but not the fact that it changed."""
     changed = claim.get("changed") or ""
-    title = "The test" + ", changed after a result was seen" * bool(changed)
+    title = "Our own test" if claim["ours"] else "The test"
+    title += ", changed after a result was seen" * bool(changed)
     text = html.escape(f"{claim['criterion']}. {changed} {more}".strip())
     return f'<details class="test"><summary>{title}</summary>{text}</details>'
 
@@ -97,7 +96,7 @@ def _result(text: str) -> str:
 
 
 def _noted(main: str, note: str) -> str:
-    return f"{main}<br><small>{html.escape(note)}</small>"
+    return main + f"<br><small>{html.escape(note)}</small>" * bool(note)
 
 
 def grid(header: Sequence[str], rows: Sequence[Sequence[str]], kind: str) -> str:

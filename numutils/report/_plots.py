@@ -17,7 +17,7 @@ from matplotlib.ticker import MaxNLocator, PercentFormatter
 from numutils._sources import DATA
 
 # Series differ in marker as well as in colour, for readers who cannot rely on colour.
-_MARKERS = "os^Dv<>PX*"
+_MARKERS = "os^Dv<>PX*pd"
 # One probe keeps one colour and marker through the book: its place in the palette.
 _PROBES = {
     "spectral": 0,
@@ -51,6 +51,7 @@ def use_style() -> None:
     families = ["DejaVu Sans", *(font_manager.get_font(path).family_name for path in fonts)]
     palette = sns.color_palette("colorblind").as_hex()
     palette[6], palette[8] = "#882255", "#332288"  # Its pink and yellow fade on white.
+    palette += ["#111111", "#999933"]  # So that no other series need borrow a probe's colour.
     sns.set_theme(style="whitegrid", palette=palette, font_scale=0.9)
     mpl.rcParams.update(
         {
@@ -162,7 +163,7 @@ def plot_spectrum(ax: Axes, spectrum: pd.DataFrame, n_labels: int = 7) -> None:
         if len(taken) < n_labels and all(abs(peak.frequency - f) > 0.045 for f in taken):
             taken.append(peak.frequency)
             where = (peak.frequency, peak.magnitude)
-            label = f"{peak.period:.3g}"
+            label = np.format_float_positional(peak.period, 3, fractional=False, trim="-")
             ax.annotate(label, where, (0, 2), textcoords="offset points", ha="center", size=9)
     ax.set(xlabel="cycles per unit", ylabel="magnitude", xlim=(-0.02, 0.52))
     ax.set_ylim(0, 1.18 * spectrum["magnitude"].max())

@@ -3,13 +3,15 @@
 import re
 
 import nbformat
+import pandas as pd
 import pytest
-from nbformat.v4 import new_code_cell, new_markdown_cell, new_notebook
+from nbformat.v4 import new_code_cell, new_markdown_cell, new_notebook, new_output
 
+from numutils._site.extension._arrange import arrange
 from numutils._site.extension._papers import _relinked, paper_figures
 from numutils._site.extension._results import Results, results
 from numutils._sources import ROOT, chapter_names, notebook_path
-from numutils.report._claims import load_claims
+from numutils.report import claim_box, html_table, load_claims, paragraph
 
 COUNTS = {(1, "Figure"): 19, (1, "Table"): 3, (2, "Figure"): 8, (2, "Table"): 10}
 
@@ -41,6 +43,29 @@ def test_a_chapter_has_what_the_generated_pages_take_from_it(name):
     today = Results(name, nbformat.read(notebook_path(name), 4))
     assert [claim.id for claim in claims if claim.evidence not in today.cell_of] == []
     assert all(claim.ours for claim in claims) or "- **" in chapter.departures
+
+
+@pytest.mark.parametrize("name", chapter_names())
+def test_every_table_on_a_page_offers_its_data(name):
+    for cell in results(ROOT, name).notebook.cells:
+        html = "".join(x.get("data", {}).get("text/html", "") for x in cell.get("outputs", []))
+        assert html.count('.csv" download') >= html.count(' results"><table>'), cell.source
+
+
+def test_a_caption_in_a_later_cell_comes_between_its_figure_and_the_claim():
+    def folded(*outputs):
+        shown = [new_output("display_data", data) for data in outputs]
+        return new_code_cell("pass", outputs=shown, metadata={"tags": ["hide-input"]})
+
+    figure, caption = {"text/plain": "<Figure a>"}, {"text/html": paragraph("A caption")}
+    table = {"text/html": html_table(pd.DataFrame({"x": [1]}))}
+    cells = [new_markdown_cell("# Toy"), folded(), folded(figure), folded(caption), folded(table)]
+    claim = results(ROOT, "causal").claims[0]
+    arrange(notebook := new_notebook(cells=cells), {2: [claim]}, {})
+    assert [[x.data for x in cell.outputs] for cell in notebook.cells[1:]] == [
+        [figure, caption, {"text/html": claim_box(claim)}],
+        [table],
+    ]
 
 
 def test_names_and_departures_are_found_in_a_notebook():

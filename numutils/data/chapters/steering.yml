@@ -241,7 +241,7 @@ claims:
   - id: dropping-helps
     statement: Dropping a layer that breaks right results makes the model more accurate.
     source: Paper 1, A.8, Figure 19
-    evidence: figure_19
+    evidence: dropped_layers
     paper: Better in four of six cases
     probe: param-sin
     measure: Mean change in accuracy over the layers that break most
