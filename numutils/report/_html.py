@@ -62,13 +62,13 @@ def verdict_table(
     return grid([*header, *(label for label, _ in columns)], rows, "claims")
 
 
-def claim_box(claim: Mapping[str, Any]) -> str:
+def claim_box(claim: Mapping[str, Any], more_html: str = "") -> str:
     """One verdict beside its evidence, with the id that the scorecard links to."""
     paper = f"The paper: {claim['paper']}. " * (not claim["ours"])
     result = f"{html.escape(claim['statement'])} <strong>{html.escape(claim['summary'])}</strong>"
     text = _noted(f"{_badge(claim)} {result}, n&nbsp;=&nbsp;{claim['n']}", paper + _why(claim))
     anchor = f"claim-{html.escape(claim['id'])}"
-    return f'<div class="{CLASSES} claim" id="{anchor}">{text}{_test(claim)}</div>'
+    return f'<div class="{CLASSES} claim" id="{anchor}">{text}{more_html}{_test(claim)}</div>'
 
 
 def _badge(claim: Mapping[str, Any]) -> str:

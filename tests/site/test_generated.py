@@ -60,10 +60,10 @@ def test_a_caption_in_a_later_cell_comes_between_its_figure_and_the_claim():
     figure, caption = {"text/plain": "<Figure a>"}, {"text/html": paragraph("A caption")}
     table = {"text/html": html_table(pd.DataFrame({"x": [1]}))}
     cells = [new_markdown_cell("# Toy"), folded(), folded(figure), folded(caption), folded(table)]
-    claim = results(ROOT, "causal").claims[0]
-    arrange(notebook := new_notebook(cells=cells), {2: [claim]}, {})
+    box = claim_box(results(ROOT, "causal").claims[0])
+    arrange(notebook := new_notebook(cells=cells), {2: [box]}, {})
     assert [[x.data for x in cell.outputs] for cell in notebook.cells[1:]] == [
-        [figure, caption, {"text/html": claim_box(claim)}],
+        [figure, caption, {"text/html": box}],
         [table],
     ]
 

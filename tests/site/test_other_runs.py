@@ -6,7 +6,8 @@ import re
 import nbformat
 import pytest
 
-from numutils._site.extension._other_runs import OTHERS, Run, experiments, summary
+from numutils._site.extension._other_runs import OTHERS, Run, experiments, other_seeds
+from numutils._site.extension._repeats import summary
 from numutils._site.extension._results import Results
 from numutils._sources import notebook_path
 from numutils.report import Estimate, load_claims
@@ -32,9 +33,12 @@ def test_runs_are_grouped_by_all_but_their_seed_and_judged_as_today(tmp_path):
         (folder / "run.json").write_text(json.dumps(record))
         (folder / "claims.json").write_text(json.dumps([claim]))
 
-    seeds, [old], [other] = experiments(own, [tmp_path / name for name in [*runs, "absent"]])
+    folders = [tmp_path / name for name in [*runs, "absent"]]
+    seeds, [old], [other] = experiments(own.name, own.stored, folders)
     assert [run.record["seed"] for run in seeds] == [0, 1]
     assert len(seeds[0].claims) == len(own.claims)
+    assert other_seeds(seeds, CLAIM.id).count("48% (45% to 51%)") == 1
+    assert other_seeds(seeds, "held-out-layer") == other_seeds([old], CLAIM.id) == ""
     assert old.label == "<b>, quick"
     assert "at most partly" in (cell := old.cell(CLAIM.id, old.label)) and "<b>" not in cell
     assert "–" in other.cell(CLAIM.id, "") and not other.claims

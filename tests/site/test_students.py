@@ -37,7 +37,10 @@ def test_a_student_gets_the_chapter_and_no_solution(students, chapter):
     assert not re.search(r"```\{|\{(doc|ref)\}`|^:(label|class):|make lab", text, re.M)
     assert text.count("<details>") == len(exercises_of(chapter))
     folded = [cell.source for cell in notebook.cells if "jupyter" in cell.metadata]
-    assert folded and not any("chapter.keep(" in source for source in folded)
+    in_book = nbformat.read(notebook_path(chapter), 4).cells
+    plain = [x.source for x in in_book if x.metadata.get("tags") in (None, ["measure"])]
+    hidden = [x.source for x in in_book[2:] if "hide-input" in x.metadata.get("tags", [])]
+    assert {*hidden} <= {*folded} and not {*folded} & {*plain}
     for exercise in exercises_of(chapter).values():
         assert exercise.starter.strip() in text and exercise.check_cell.source in text
         assert exercise.solution.strip() not in text

@@ -8,9 +8,9 @@ from typing import Any
 from numutils._site.extension._downloads import write_downloads
 from numutils._site.extension._explorers import Clocks, Explorer
 from numutils._site.extension._figures import mark_results, write_svgs
-from numutils._site.extension._other_runs import Repeats
 from numutils._site.extension._papers import Departures, FigureMap
 from numutils._site.extension._parameters import Parameters
+from numutils._site.extension._repeats import Repeats
 from numutils._site.extension._results import results, show_page
 from numutils._site.extension._scorecard import Findings, Scorecard
 from numutils._sources import DATA

@@ -2,20 +2,19 @@
 
 import re
 from collections.abc import Iterator, Mapping
-from typing import Any
 
 from nbformat import NotebookNode
 from nbformat.v4 import new_code_cell, new_markdown_cell, new_output
 
 from numutils._sources import MEASURE_TAG
-from numutils.report import claim_box, verdict_table
+from numutils.report import verdict_table
 
 _SOLUTION_END = re.compile(r"\s*```\{solution-end\}\s*```\s*\Z")
 _MOST_OPEN_ROWS = 10
 
 
 def arrange(
-    notebook: NotebookNode, beside: Mapping[int, list[dict[str, Any]]], data: Mapping[int, str]
+    notebook: NotebookNode, beside: Mapping[int, list[str]], data: Mapping[int, str]
 ) -> None:
     """The answer goes first, and long tables and solutions fold.
 
@@ -29,8 +28,7 @@ def arrange(
             if data.get(index):
                 tables = [place for place, each in enumerate(kept) if _is(each, "results")]
                 kept.insert(tables[-1] + 1 if tables else len(kept), _html(data[index]))
-            boxes = [_html(claim_box(claim)) for claim in beside.get(index, [])]
-            cell.outputs = [*map(_for_the_page, kept), *boxes]
+            cell.outputs = [*map(_for_the_page, kept), *map(_html, beside.get(index, []))]
     first, *rest = _with_results_in_solutions(_with_folds_joined(notebook.cells))
     title, _, lead = first.source.partition("\n")
     # MyST-NB drops a cell that has no source, with its outputs.

@@ -15,7 +15,8 @@ from nbformat import NotebookNode
 from numutils._site._edition import FOLDER, page
 from numutils._site.extension._arrange import arrange
 from numutils._site.extension._downloads import table_links
-from numutils.report import load_claims
+from numutils._site.extension._other_runs import experiments, other_seeds
+from numutils.report import claim_box, load_claims
 
 DEPARTURES = "What differs from the paper"
 # Where each method of `Chapter` takes the name of what it saves.
@@ -88,12 +89,14 @@ class Results:
 @functools.cache
 def results(root: Path, chapter: str) -> Results:
     ran, named = Results(chapter, page(root, chapter)), load_claims(chapter)
-    beside: dict[int, list[dict[str, Any]]] = {}
+    seeds = next(iter(experiments(chapter, ran.stored)), [])
+    beside: dict[int, list[str]] = {}
     for claim in ran.claims:
         # An earlier run may lack today's figure, and then its verdict goes with the others.
         evidence = named[claim["id"]].evidence if claim["id"] in named else None
         closing = next(i for i, output in ran.outputs() if "numutils" in output.get("metadata", {}))
-        beside.setdefault(ran.cell_of.get(evidence or "", closing), []).append(claim)
+        box = claim_box(claim, other_seeds(seeds, claim["id"]))
+        beside.setdefault(ran.cell_of.get(evidence or "", closing), []).append(box)
     tables: dict[int, list[str]] = {}
     figures = {name for _, name, _ in ran.figures()}
     for name, index in ran.cell_of.items():

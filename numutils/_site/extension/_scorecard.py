@@ -60,7 +60,7 @@ class Scorecard(BookDirective):
         evidence = {x["id"]: self.address(chapter.docname, f"claim-{x['id']}") for x in claims}
         columns = [
             (run.label, {id: run.cell(id, run.label) for id in evidence})
-            for run, *_ in experiments(chapter)[1:]
+            for run, *_ in experiments(chapter.name, chapter.stored)[1:]
         ]
         html = (
             f'<details class="long"><summary>Show all {len(claims)} claims</summary>'

@@ -1,0 +1,56 @@
+"""The page of seeds: every run that was repeated, and how many verdicts held."""
+
+from collections import Counter
+from html import escape
+from typing import Any
+
+from numutils._site.extension._directive import BookDirective, raw
+from numutils._site.extension._other_runs import Run, experiments
+from numutils._site.extension._results import Results
+from numutils.report import grid, load_claims, paragraph
+
+
+def summary(groups: list[list[Run]]) -> str:
+    """An inconclusive run contradicts no other."""
+    counts: Counter[str] = Counter()
+    for runs in groups:
+        for id in runs[0].claims:
+            verdicts = {run.claims[id]["verdict"] for run in runs if id in run.claims}
+            decided = verdicts - {"inconclusive"}
+            counts["differ" if len(decided) > 1 else "same" if len(verdicts) == 1 else "some"] += 1
+            counts["undecided"] += not decided
+    total = counts["same"] + counts["some"] + counts["differ"]
+    return (
+        f"**Across seeds, {counts['same']} of {total} claims keep their verdict**, of which "
+        f"{counts['undecided']} stay inconclusive. For {counts['some']}, some runs decide and "
+        f"others do not. For {counts['differ']}, the runs that decide differ."
+    )
+
+
+class Repeats(BookDirective):
+    def run(self) -> list[Any]:
+        chapters = self.chapters()
+        found = [
+            (x, runs) for x in chapters for runs in experiments(x.name, x.stored) if len(runs) > 1
+        ]
+        single = [x.name for x in chapters if all(x is not other for other, _ in found)]
+        overview = summary([runs for _, runs in found])
+        overview += f" These chapters have one seed: {', '.join(single)}." * bool(single)
+        sections = [
+            self.section(x.name, x.title, [raw(_table(x, runs)) for y, runs in found if y is x])
+            for x in chapters
+            if x.name not in single
+        ]
+        return [raw(paragraph(overview, "answer")), *sections]
+
+
+def _table(chapter: Results, runs: list[Run]) -> str:
+    labels = [f"Seed {run.record['seed']}" for run in runs]
+    rows = [
+        [
+            escape(claim.statement) + "<br><small>Our own test.</small>" * claim.ours,
+            *(run.cell(claim.id, label) for run, label in zip(runs, labels, strict=True)),
+        ]
+        for claim in sorted(load_claims(chapter.name).values(), key=lambda claim: claim.ours)
+    ]
+    return paragraph(f"{runs[0].label}.", "run") + grid(["Claim", *labels], rows, "repeats")
