@@ -31,7 +31,8 @@ def test_it_has_a_time_budget_a_folded_hint_and_a_folded_solution(exercise):
 def test_our_solution_passes_and_nbval_would_notice_if_it_did_not(exercise):
     said = exercise.mark(exercise.solution)
     assert said.startswith("Correct."), said
-    assert exercise.check_cell.outputs[0].text.startswith(said)
+    # A busy kernel may send one line in pieces, which nbval joins too.
+    assert "".join(x.get("text", "") for x in exercise.check_cell.outputs).startswith(said)
 
 
 @each_exercise
