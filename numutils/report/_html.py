@@ -91,7 +91,7 @@ def _test(claim: Mapping[str, Any], more: str = "") -> str:
 
 
 def _result(text: str) -> str:
-    """An interval is set smaller than its estimate, and is never split between lines."""
+    """An interval is set smaller than its estimate."""
     return re.sub(r"\(.+\)", r'<small class="interval">\g<0></small>', html.escape(text))
 
 
