@@ -7,10 +7,10 @@
 # when       false if the chapter stops before it loads the model
 # samples    states in one layer, which a cell copies into memory
 # states     states held at once, over all layers. A run is refused for want of disk: err low
-# memory     bytes of anything else that is large, such as an untrained copy of the model
+# memory     bytes of another copy of the model, for which its own weights can be set aside
 # replies    requests if the model is served, and generations if it is local
 # tokens     tokens run through the model
-# training   steps of all the probes that are trained
+# training   steps of all the probes that are trained, times the features that they read
 #
 # From `reads` on, apart from `stays`, these are coarse Jinja expressions. They may use the
 # parameters, len, min and max, the facts in models.yml as in m.layers, and the figures above them.

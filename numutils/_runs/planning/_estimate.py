@@ -20,7 +20,7 @@ _KERNEL_BYTES = 0.6e9  # Python and its libraries.
 _BYTES_PER_TOKEN = 700  # A loaded tokenizer, for each entry in its vocabulary.
 _LARGE = 1e9  # Parameters. Smaller models run in float32 on a CPU, and fit on any GPU.
 _FLOPS = {"float32": 350e9, "float16": 350e9, "bfloat16": 700e9}  # On two cores.
-_STEP_SECONDS = 0.002
+_STEP_SECONDS = 4e-6  # For each feature that a probe reads.
 
 
 class Cost(NamedTuple):
@@ -108,8 +108,9 @@ def _cost(use: Use, values: Values, model: Facts, gpus: list[_machine.Gpu] | Non
     weights, state = BYTES[dtype] * model.parameters, BYTES["float32"] * model.width
     layer, states = state * known["samples"], state * known["states"]
     disk = states if states > in_memory_bytes() else 0
-    floor = weights * (gpus is None) + states - disk + max(layer, known["memory"])
+    copies, rest = (weights * (gpus is None), known["memory"]), states - disk + layer
     # A checkpoint is mapped while its weights are converted, and counts until it is closed.
     reading = model.bytes_of(Part.WEIGHTS) * (gpus is None and dtype != model.stored)
     seconds = 2 * model.parameters * known["tokens"] / _FLOPS[dtype] + training
-    return Cost(use, dtype, weights, floor, floor + layer + reading, disk, replies, seconds)
+    floor, peak = max(copies) + rest, sum(copies) + rest + layer + reading
+    return Cost(use, dtype, weights, floor, peak, disk, replies, seconds)

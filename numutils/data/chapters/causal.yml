@@ -3,7 +3,7 @@ needs:
     samples: 1000
     states: samples + n_fit * len(depths)
     tokens: >-
-      3 * (21 * n_problems + (5 * len(tasks) + 4 * len(depths)) * n_brief + 88 * n_shown)
+      6 * (21 * n_problems + (5 * len(tasks) + 4 * len(depths)) * n_brief + 88 * n_shown)
       + n_fit + 4 * n_hard
 
 ranges:

@@ -1,7 +1,8 @@
 needs:
   - models: [model, models]
     reads: embeddings
-    training: 10 * (1 + n_shuffles) * steps  # An item's probes train together with the others'.
+    # An item's probes train together with the others'.
+    training: 60 * (1 + n_shuffles) * steps * (features or m.width)
 
 ranges:
   learning_rate: {gt: 0}

@@ -5,7 +5,7 @@ needs:
     tokens: samples * len(operations) * (3 + len(alphas))
     training: >-
       (1 if one_probe else len(operations)) * (3 * min(n_top_layers, m.layers + 1) * probe_steps
-      + len(blocks_above) * (2 * slow_steps + patch_steps / patch_stride))
+      + len(blocks_above) * (2 * slow_steps + patch_steps / patch_stride)) * m.width
 
 ranges:
   operations:

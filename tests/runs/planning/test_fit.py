@@ -1,3 +1,4 @@
+import json
 import subprocess
 import sys
 from types import SimpleNamespace
@@ -11,7 +12,7 @@ from numutils._runs.planning import _machine, _needs
 from numutils._runs.planning._estimate import Estimate
 from numutils._runs.planning._fit import refuse_unfit
 from numutils._runs.planning._needs import with_defaults
-from numutils._sources import chapter_names
+from numutils._sources import PUBLISHED, chapter_names
 from numutils.cli import main
 from numutils.errors import InputError
 
@@ -23,7 +24,7 @@ LARGE = [("model", "microsoft/phi-4"), ("models", "[]"), ("n_train", "700000")]
 LAYER = 4 * 700_000 * 5120
 NEEDS = [
     {"models": ["model"], "stays": True, "samples": "n_train", "states": "samples * m.layers"},
-    {"models": ["models"], "memory": "4 * m.parameters", "tokens": 7e5, "training": 1e6},
+    {"models": ["models"], "memory": "4 * m.parameters", "tokens": 7e5, "training": 5e8},
 ]
 
 
@@ -53,13 +54,23 @@ def test_the_estimates_are_within_a_factor_of_two_of_other_runs(chapter, machine
     assert measured / 2 < need.most("peak") < measured * 2
 
 
+# Universality neither runs a model nor trains a probe, so it is given no time.
+@pytest.mark.parametrize("chapter", [name for name in chapter_names() if name != "universality"])
+def test_the_plan_for_large_is_near_what_its_published_run_recorded(chapter, machine, own_needs):
+    machine(12, 100)
+    record = json.loads((PUBLISHED / chapter / "run.json").read_text("utf-8"))
+    need = footprint(chapter, "large")
+    assert 1 / 3 < sum(cost.seconds for cost in need.costs) / record["seconds"] < 3
+    refuse_unfit(plan([chapter], "large", []))
+
+
 def test_one_model_stays_while_the_others_come_and_go(machine):
     machine(64, 100)
     small, large, medium = 162_323_040, 3_075_098_624, 1_484_916_736
     others = "HuggingFaceTB/SmolLM3-3B,allenai/OLMo-2-0425-1B"  # In bfloat16, and in float32.
     need = footprint("probing", settings=[("models", others), ("n_train", "1000")])
     assert need.most("weights") == 4 * small + 2 * large
-    assert need.most("floor") == 4 * small + 4 * 768 * 1000 * (12 + 1) + (2 + 4) * large
+    assert need.most("floor") == 4 * small + 4 * 768 * 1000 * (12 + 1) + 4 * large
     seconds = [0, 2 * large * 7e5 / 700e9 + 2000, 2 * medium * 7e5 / 350e9 + 2000]
     assert [cost.seconds for cost in need.costs] == pytest.approx(seconds)
 
