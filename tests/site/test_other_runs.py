@@ -4,12 +4,13 @@ import json
 import re
 
 import nbformat
+import pandas as pd
 import pytest
 
 from numutils._site.extension._other_runs import OTHERS, Run, experiments, other_seeds
 from numutils._site.extension._repeats import summary
 from numutils._site.extension._results import Results
-from numutils._sources import notebook_path
+from numutils._sources import PUBLISHED, ROOT, notebook_path
 from numutils.report import Estimate, load_claims
 
 CLAIM = load_claims("cross_layer")["one-layer-serves-others"]
@@ -67,3 +68,18 @@ def test_another_run_names_committed_code_and_no_local_path(path):
     text = path.read_text("utf-8")
     assert re.fullmatch("[0-9a-f]{7,}", json.loads(text)["commit"])
     assert not re.search(r'"(/|\.\./)', text) and path.with_name("claims.json").exists()
+
+
+def test_the_page_of_seeds_quotes_what_the_probes_read():
+    def accuracy(name, query):
+        folders = [PUBLISHED, OTHERS / "seed-1", OTHERS / "seed-2"]
+        tables = (pd.read_parquet(x / f"probing/measurements/{name}.parquet") for x in folders)
+        return [table.query(query)["correct"].mean() for table in tables]
+
+    page = " ".join((ROOT / "book/repeats.md").read_text("utf-8").split())
+    for layer in (9, 18):
+        shares = accuracy("readings", f"probe == 'param-sin' and layer == {layer}")
+        assert "{:.0%}, {:.0%} and {:.0%} at layer {}".format(*shares, layer) in page
+        assert min(accuracy("readings", f"probe == 'sin' and layer == {layer}")) > 0.9
+    mended = accuracy("variants", "variant == 'both'")
+    assert f"at least {min(mended):.0%} with every seed" in page
