@@ -45,6 +45,16 @@ def test_runs_are_grouped_by_all_but_their_seed_and_judged_as_today(tmp_path):
     assert "–" in other.cell(CLAIM.id, "") and not other.claims
 
 
+def test_a_column_says_what_differs_besides_its_model():
+    def run(**parameters):
+        return Run({"profile": "full", "parameters": {"n": 5} | parameters}, {})
+
+    own = run(model="org/a", tasks=["sums"], seed=0, device="cpu")
+    easier = run(model="org/b", tasks=["pages"], seed=1, device="cuda")
+    assert easier.differences(own).endswith('**b, full**: tasks = ["pages"].')
+    assert run(model="org/b", tasks=["sums"]).differences(own).endswith(": none.")
+
+
 def test_the_tally_tells_a_conflict_from_an_undecided_run():
     yes, some, no, unknown = "reproduced", "partly", "not reproduced", "inconclusive"
     by_claim = [

@@ -26,6 +26,16 @@ class Run(NamedTuple):
     def experiment(self) -> dict[str, Any]:
         return self.record["parameters"] | {"seed": None, "device": None}
 
+    def differences(self, other: "Run") -> str:
+        """Two columns compare like with like only as far as their parameters agree."""
+        changed = (
+            f"{name} = {json.dumps(value, ensure_ascii=False)}"
+            for name, value in self.experiment.items()
+            if value != other.experiment.get(name) and name != "model"
+        )
+        listed = "; ".join(changed) or "none"
+        return f"Settings that differ in the column **{self.label}**: {listed}."
+
     def result(self, id: str) -> str:
         claim = self.claims[id]
         verdict = claim.get("label", claim["verdict"])

@@ -58,13 +58,12 @@ class Scorecard(BookDirective):
         made = describe_run(chapter.run) if chapter.run else "It was not run in this build."
         claims = sorted(chapter.claims, key=lambda claim: claim["ours"])
         evidence = {x["id"]: self.address(chapter.docname, f"claim-{x['id']}") for x in claims}
-        columns = [
-            (run.label, {id: run.cell(id, run.label) for id in evidence})
-            for run, *_ in experiments(chapter.name, chapter.stored)[1:]
-        ]
+        runs = [run for run, *_ in experiments(chapter.name, chapter.stored)]
+        columns = [(x.label, {id: x.cell(id, x.label) for id in evidence}) for x in runs[1:]]
+        notes = "".join(paragraph(x.differences(runs[0]), "run") for x in runs[1:])
         html = (
             f'<details class="long"><summary>Show all {len(claims)} claims</summary>'
-            f"{paragraph(made, 'run')}{verdict_table(claims, evidence, columns)}</details>"
+            f"{paragraph(made, 'run')}{notes}{verdict_table(claims, evidence, columns)}</details>"
         )
         return self.section(chapter.name, chapter.title, [raw(html)])
 
