@@ -110,6 +110,7 @@ claims:
     reproduced: 0.75
     partly: 0.5
     min_n: 10
+    decided_by: More problems, or a model that makes errors when that wave alone is removed.
     ours: true
   - id: answers-follow-turns
     statement: Turn a number's waves, and the model answers for the new number.

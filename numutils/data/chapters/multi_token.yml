@@ -157,6 +157,7 @@ claims:
     reproduced: 0.25
     partly: 0
     min_n: 80
+    decided_by: *schedule
   - id: words-reach-further
     statement: Through a tuned lens, earlier words stay readable for longer than earlier numbers.
     source: Paper 1, §4.1, Figure 6

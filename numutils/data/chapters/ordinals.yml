@@ -119,6 +119,7 @@ claims:
     unit: points
     reproduced: 0.25
     min_n: 10
+    decided_by: More models.
   - id: order-matters
     statement: The order can be read without choosing anything on the held-out item.
     source: Paper 1, §4.3, Table 1
