@@ -52,6 +52,12 @@ def test_the_saved_verdicts_used_todays_criteria(chapter):
 
 
 @each_chapter
+def test_a_published_claim_that_stays_open_says_what_would_decide_it(chapter):
+    claims = json.loads((PUBLISHED / chapter / "claims.json").read_bytes())
+    assert not [c["id"] for c in claims if c["verdict"] == "inconclusive" and not c["decided_by"]]
+
+
+@each_chapter
 def test_pages_are_clean_and_accessible(chapter):
     notebook = nbformat.read(notebook_path(chapter), 4)
     for cell in notebook.cells:
