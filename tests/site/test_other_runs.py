@@ -80,13 +80,33 @@ def test_another_run_names_committed_code_and_no_local_path(path):
     assert not re.search(r'"(/|\.\./)', text) and path.with_name("claims.json").exists()
 
 
-def test_the_page_of_seeds_quotes_what_the_probes_read():
-    def accuracy(name, query):
-        folders = [PUBLISHED, OTHERS / "seed-1", OTHERS / "seed-2"]
-        tables = (pd.read_parquet(x / f"probing/measurements/{name}.parquet") for x in folders)
-        return [table.query(query)["correct"].mean() for table in tables]
+def each_seed(chapter, name):
+    folders = [PUBLISHED, OTHERS / "seed-1", OTHERS / "seed-2"]
+    return [pd.read_parquet(x / chapter / f"measurements/{name}.parquet") for x in folders]
 
-    page = " ".join((ROOT / "book/repeats.md").read_text("utf-8").split())
+
+@pytest.fixture
+def page():
+    return " ".join((ROOT / "book/repeats.md").read_text("utf-8").split())
+
+
+def test_the_page_of_seeds_quotes_the_layers_chosen_for_long_numbers(page):
+    chosen = [table["layer"].iloc[0] for table in each_seed("multi_token", "contest")]
+    assert "choose layers {}, {} and {}.".format(*chosen) in page
+
+    def accuracy(layer, offset):
+        query = f"part == 'test' and layer == {layer} and offset == {offset}"
+        tables = (table.query(query) for table in each_seed("multi_token", "sweep"))
+        return [(table["read"] == table["value"]).mean() for table in tables]
+
+    assert f"{min(accuracy(2, -1)):.0%} of previous pieces with every seed" in page
+    assert "{:.0%}, {:.0%} and {:.0%} of the pieces two back".format(*accuracy(6, -2)) in page
+
+
+def test_the_page_of_seeds_quotes_what_the_probes_read(page):
+    def accuracy(name, query):
+        return [table.query(query)["correct"].mean() for table in each_seed("probing", name)]
+
     for layer in (9, 18):
         shares = accuracy("readings", f"probe == 'param-sin' and layer == {layer}")
         assert "{:.0%}, {:.0%} and {:.0%} at layer {}".format(*shares, layer) in page
