@@ -169,7 +169,7 @@ claims:
     unit: points
     reproduced: 0
     min_n: 30
-    decided_by: More errors to study, from more test problems or harder ones.
+    decided_by: More errors, judged for each operation apart, since their gaps can cancel.
   - id: error-shrinks
     statement: The error of the probe's reading shrinks from layer to layer.
     source: Paper 1, A.8, Figure 18
@@ -238,7 +238,7 @@ claims:
     unit: points
     reproduced: 0
     min_n: 100
-    decided_by: More test problems, which could reveal a small gain or loss.
+    decided_by: More validation problems, or a better probe. If validation chooses α = 0, there is no steering to test.
     central: true
   - id: dropping-helps
     statement: Dropping a layer that breaks right results makes the model more accurate.
