@@ -41,6 +41,7 @@ BENCHMARKS: dict[str, Callable[[Harness], Iterator[Row]]] = {
     "probe": _probing.probe,
     "every-layer": _probing.every_layer,
     "wide-probes": _wide.probes,
+    "layer-fits": _wide.layer_fits,
     "replies": _replies.replies,
     "llama": _llama.replies,
     "bfloat16": _precision.bfloat16,
@@ -53,7 +54,7 @@ BENCHMARKS: dict[str, Callable[[Harness], Iterator[Row]]] = {
     "scale-corpus": _scale.corpus,
     "book": _limits.book,
 }
-_ON_REQUEST = {"book", "large", "large-probes", "wide-probes"}
+_ON_REQUEST = {"book", "large", "large-probes", "wide-probes", "layer-fits"}
 
 
 def main(argv: Sequence[str] | None = None) -> int:
