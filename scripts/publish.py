@@ -12,6 +12,7 @@ import gzip
 import os
 import shutil
 import sys
+from collections.abc import Sequence
 from pathlib import Path
 
 from numutils._runs import declared, input_digests, plan, stored_run
@@ -39,11 +40,11 @@ def share_replies(archives: Path, logs: Path) -> None:
                 file.write(both)
 
 
-def reopen(chapter: str, profile: str) -> None:
+def reopen(chapter: str, profile: str, settings: Sequence[Sequence[str]] = ()) -> None:
     """Make the published measurements those of an unfinished run."""
     folder, record = stored_run(chapter)
     defaults = {name: each.default for name, each in declared(notebook_path(chapter)).items()}
-    parameters = defaults | plan([chapter], profile, [])[chapter]
+    parameters = defaults | plan([chapter], profile, settings)[chapter]
     for name, value in parameters.items():
         if record["parameters"].get(name, value) != value:
             raise InputError(f"`{name}` has changed since {chapter} was measured. Drop --extend.")
@@ -73,7 +74,7 @@ if __name__ == "__main__":
     os.environ["NUMUTILS_CACHE_DIR"] = str(cache)
     share_replies(PUBLISHED / "replies", cache / "replies")
     for each in arguments.chapters if arguments.extend else []:
-        reopen(each, arguments.profile)
+        reopen(each, arguments.profile, arguments.p)
     options = ["--replay"] if arguments.replay else ["--profile", arguments.profile]
     options += [word for pair in arguments.p for word in ("-p", *pair)]
     try:

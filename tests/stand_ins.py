@@ -43,6 +43,8 @@ _SIZES = {
     "sin_steps",
     "patience",
     "probe_steps",
+    "figure_9_share",
+    "sample_sizes",
     "patch_steps",
     "layers",
     "param_sin_width",

@@ -30,10 +30,15 @@ def test_an_untrained_model_cannot_be_read_by_tools_that_read_planted_waves(twin
 
 def test_digits_decide_no_claim_and_layers_are_chosen_on_validation(twins, tmp_path):
     twin = save_stand_in(twins, "Qwen/Qwen3-4B-Instruct-2507")
-    claims = run_paper("multi_token", tmp_path, twins, model=twin, steps=4, **SMALL).values()
-    assert {claim["reason"] for claim in claims} == {"Ten digits leave no value to hold out."}
+    sizes = SMALL | {"steps": 4, "sample_sizes": [50, 300]}
+    claims = run_paper("multi_token", tmp_path, twins, model=twin, **sizes)
+    assert {x["reason"] for x in claims.values()} == {"Ten digits leave no value to hold out."}
 
     results = tmp_path / "multi_token"
+    more = pd.read_parquet(results / "measurements/more_samples.parquet").query("part == 'test'")
+    shares = (more["read"] == more["value"]).groupby(more["samples"]).mean()
+    assert list(shares.index) == [50, 300]
+    assert claims["previous-piece"]["measured"] == pytest.approx(shares[300])
     assert set(pd.read_csv(results / "by_layer.csv")["layer"]) == {0, 1}
     contest = pd.read_parquet(results / "measurements/contest.parquet")
     right = contest["read"] == contest["value"]

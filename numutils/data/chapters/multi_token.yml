@@ -7,7 +7,7 @@ lead_figure:
   figure_6: >-
     A long number is cut into pieces. Each line is a tool that tries to read an earlier piece from the
     last token alone: offset −1 is the piece before the last. Pale lines are the authors' results.
-folded: [training]
+folded: [training, sample_sizes]
 
 needs:
   - models: [model]
@@ -18,6 +18,7 @@ ranges:
   max_layers: {ge: 2}
   slow_offsets: {le: 5}
   lens_offsets: {le: 5}
+  sample_sizes: {ge: 10}
   patience: {ge: 1}
   n_test: {ge: 2}
   n_test_values: {ge: 0}  # A model that writes digit by digit holds no values out.
@@ -57,6 +58,9 @@ measurements:
     holds: >-
       A row for each checkpoint of each fit in `contest`: `method`, `offset`, `layer`, `step` and
       the validation `accuracy`.
+  more_samples:
+    version: 1
+    holds: As `sweep`, for sin at offset −1 on further numbers, from so many training `samples`.
   six_pieces:
     version: 2
     holds: As `sweep`, at each offset's best layer, fitted and read on six-piece numbers alone.
@@ -74,6 +78,7 @@ profiles:
     model: HuggingFaceTB/SmolLM3-3B
     layers: [1, 2, 3, 4, 6, 7, 8]
     n_train: 9000
+    sample_sizes: [9000, 36000]
     n_words: 6000
     n_test: 500
     slow_offsets: [1, 2, 3, 5]
@@ -114,14 +119,14 @@ claims:
   - id: previous-piece
     statement: From a long number's last token, the paper's probe reads the piece before almost perfectly.
     source: Paper 1, §4.1, Figure 6
-    evidence: figure_6
+    evidence: sample_sizes
     paper: 99% at offset −1 (Llama 3.2 1B)
     probe: sin
-    measure: Accuracy at offset −1 on unseen values
+    measure: Accuracy at offset −1 on unseen values, by the fit with the most samples
     reproduced: 0.9
     partly: 0.5
     min_n: 80
-    changed: &recipe It used param-sin, one layer for all offsets, and numbers of all lengths together.
+    changed: It used param-sin, and then sin from 9,000 samples at layer 7, which read 57%.
     decided_by: &schedule As many training samples as the authors had, or more test values.
     central: true
   - id: previous-piece-spectral
@@ -168,7 +173,7 @@ claims:
     reproduced: 0.05
     partly: 0.2
     min_n: 80
-    changed: *recipe
+    changed: &recipe It used param-sin, one layer for all offsets, and numbers of all lengths together.
     decided_by: *schedule
   - id: lens-underestimates
     statement: A tuned lens finds far less of the earlier pieces than a sinusoidal probe does.
