@@ -24,8 +24,9 @@ ranges:
   n_top_layers: {ge: 0}
   n_sums: {ge: 0}
   param_sin_width: {ge: 1}
-  slow_steps: {ge: 0}
-  slow_width: {ge: 1}
+  probe_steps: {nullable: true}
+  figure_7_share: {ge: 0, le: 1, gt: null, lt: null}
+  figure_9_share: {ge: 0, le: 1, gt: null, lt: null}
   patch_stride: {ge: 1}
 
 measurements:
@@ -39,8 +40,8 @@ measurements:
     holds: "A row for each held-out problem: its prompt, result, the values written, and correct"
     version: 1
   readings:
-    holds: "A row for each held-out problem, probe and layer: the value read"
-    version: 1
+    holds: "A row for each held-out problem, probe, recipe and layer: the value read"
+    version: 2
   components:
     holds: "A row for each token of each result: value, and pc1 to pc16 of the last layer"
     version: 1
@@ -64,7 +65,7 @@ measurements:
     version: 1
   drops:
     holds: "A row for each test problem and dropped layer: why it was chosen, correct and after"
-    version: 1
+    version: 2
   class_means:
     holds: "For an exercise, a row for each of up to 100 values: its mean state"
     version: 1
@@ -95,7 +96,8 @@ profiles:
     test_share: 0.2
     probe_steps: 2000
     param_sin_width: 500
-    slow_steps: 30000
+    figure_7_share: 1
+    figure_9_share: 0.4
     patch_steps: 200000
     patch_stride: 100
     constrain_patches: false
@@ -112,12 +114,8 @@ profiles:
     n_sums: 50000
     validation_share: 0.1
     test_share: 0.15
-    probe_steps: 30000
-    probe_rate: 0.0001
-    standardise: false
-    softmax_over_all: true
-    sin_penalty: 0.001
-    param_sin_width: 2000
+    probe_steps: null
+    figure_9_share: 1
     patch_steps: 200000
     constrain_patches: false
 
@@ -131,7 +129,7 @@ claims:
     paper: Over 80% for multiplication
     probe: param-sin
     measure: Unseen products read at the best layer
-    changed: It pooled four operations, where the paper's figure is for products, and took the fit with the fewest steps.
+    changed: It pooled four operations, where the paper's figure is for products, and used Appendix B's probe.
     reproduced: 0.8
     partly: 0.5
     min_n: 100
@@ -146,7 +144,7 @@ claims:
     unit: points
     reproduced: -0.05
     min_n: 100
-    changed: &weak A lead over a sin probe that reads under half as much used to count.
+    changed: &weak Both probes had Appendix B's form, and not the authors' recipes.
     decided_by: &recipes Both probes, by the recipes behind Figures 7 and 9.
   - id: readable-when-right
     statement: The probe reads the result more often when the model gets it right.
@@ -164,8 +162,9 @@ claims:
     source: Paper 1, A.8, Table 2
     evidence: table_2
     paper: 26% to 94% of errors
-    probe: param-sin
-    measure: Share of errors with the result at some layer, minus the shuffled baseline
+    probe: sin
+    measure: Share of errors with the result at some layer, minus the shuffled baseline, in the operation with the least
+    changed: It pooled the operations, and used param-sin, where the paper names sin.
     unit: points
     reproduced: 0.2
     partly: 0
@@ -177,11 +176,12 @@ claims:
     paper: Not tested
     probe: param-sin
     ours: true
-    measure: Lead of the true value over a decoy equally near the model's wrong one
+    measure: Lead of the true value over a decoy equally near the model's wrong one, in the operation with the least
+    changed: It pooled the operations, whose gaps cancelled.
     unit: points
     reproduced: 0
     min_n: 30
-    decided_by: More errors, judged for each operation apart, since their gaps can cancel.
+    decided_by: More errors.
   - id: error-shrinks
     statement: The error of the probe's reading shrinks from layer to layer.
     source: Paper 1, A.8, Figure 18
@@ -260,9 +260,9 @@ claims:
     evidence: dropped_layers
     paper: Better in four of six cases
     probe: param-sin
-    measure: Mean change in accuracy over the layers that break most
+    measure: Mean change in accuracy over the early layers that break most
     unit: points
     reproduced: 0
     min_n: 100
-    changed: A loss from dropping only late layers used to count against it.
-    decided_by: Dropping early layers, as the paper does.
+    changed: It took the worst layers of all, which were late ones, where the paper's are early.
+    decided_by: Probing and dropping early layers, on more problems.
