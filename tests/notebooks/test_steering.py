@@ -75,6 +75,7 @@ def test_the_paper_profiles_four_operations_with_one_token_results(tmp_path, twi
     model = model_that_knows(tmp_path, "llama", every, shares=(0.1, 0.15))
     sizes = {f"n_{part}": size for part, size in SIZES.items()}
     sizes |= {"n_sums": 10, "probe_steps": 5, "patch_steps": 5, "param_sin_width": 32}
+    sizes |= {"figure_9_share": 0.0001}
     claims = run_paper("steering", tmp_path, twins, model=model, min_errors=4, **sizes)
     tables = tables_in(tmp_path)
     assert tables["figure_7"]["operation"].nunique() == 4
@@ -89,16 +90,20 @@ def test_the_paper_profiles_four_operations_with_one_token_results(tmp_path, twi
     assert_replays("steering", tmp_path, tmp_path / "again")
 
 
-def test_one_probe_serves_the_harder_operations_and_slow_probes_steer(tmp_path):
+def test_one_probe_serves_the_harder_operations_and_the_recipes_read_and_steer(tmp_path):
     every = {"multiplication": 1, "three terms": 2, "long division": 2}
-    settings = {"one_probe": "true", "slow_steps": 5, "slow_width": 8, "n_top_layers": 2}
+    settings = {"one_probe": "true", "n_top_layers": 2}
+    settings |= {"figure_7_share": 0.0002, "figure_9_share": 0.0001}
     settings |= {"constrain_patches": "false", "patch_stride": 10, "operations": ",".join(every)}
     model = model_that_knows(tmp_path, "llama", every)
     claims, tables = run(tmp_path, model=model, **settings)
     assert tables["accuracy"]["accuracy"].tolist() == [1, 0.5, 0.5]
     assert set(tables["controls"]["operation"]) == {"three terms", "long division"}
-    assert tables["patch_probes"]["probe"].tolist() == ["param-sin (slow)", "sin (slow)"]
-    assert tables["figure_7"]["probe"].nunique() == 6
+    assert tables["patch_probes"]["probe"].tolist() == ["param-sin", "sin"]
+    assert tables["figure_7"].groupby("recipe")["probe"].nunique().to_dict() == {
+        "figure-7": 3,
+        "short": 6,
+    }
     answers = pd.read_parquet(tmp_path / "steering/measurements/answers.parquet")
     products = answers.query("operation == 'multiplication' and part == 'test'")
     assert claims["result-is-readable"]["n"] == products["result"].nunique()

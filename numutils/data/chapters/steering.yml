@@ -94,10 +94,10 @@ profiles:
     one_probe: true
     validation_share: 0.1
     test_share: 0.2
-    probe_steps: 2000
+    probe_steps: 1500
     param_sin_width: 500
     figure_7_share: 1
-    figure_9_share: 0.4
+    figure_9_share: 0.3
     patch_steps: 200000
     patch_stride: 100
     constrain_patches: false
@@ -128,7 +128,7 @@ claims:
     evidence: figure_7
     paper: Over 80% for multiplication
     probe: param-sin
-    measure: Unseen products read at the best layer
+    measure: Unseen products read at the best layer, by Figure 7's recipe
     changed: It pooled four operations, where the paper's figure is for products, and used Appendix B's probe.
     reproduced: 0.8
     partly: 0.5
@@ -140,7 +140,7 @@ claims:
     evidence: figure_7
     paper: Comparable or better
     probe: param-sin
-    measure: Lead over the best earlier probe, each at its best layer
+    measure: Lead over the best earlier probe, each by its best fit and layer
     unit: points
     reproduced: -0.05
     min_n: 100
