@@ -83,6 +83,7 @@ profiles:
     n_validation: 400
     n_test: 800
     probe_steps: 2000
+    probe_rate: 0.001
     patch_steps: 1000
   large:
     model: HuggingFaceTB/SmolLM3-3B
@@ -95,6 +96,7 @@ profiles:
     validation_share: 0.1
     test_share: 0.2
     probe_steps: 1500
+    probe_rate: 0.001
     param_sin_width: 500
     figure_7_share: 1
     figure_9_share: 0.3
