@@ -27,6 +27,7 @@ ranges:
   probe_steps: {nullable: true}
   figure_7_share: {ge: 0, le: 1, gt: null, lt: null}
   figure_9_share: {ge: 0, le: 1, gt: null, lt: null}
+  param_sin_recipe: {choices: [figure-7, figure-9]}
   patch_stride: {ge: 1}
 
 measurements:
@@ -100,6 +101,7 @@ profiles:
     param_sin_width: 500
     figure_7_share: 1
     figure_9_share: 0.3
+    param_sin_recipe: figure-7  # Figure 9's learns so few problems by heart.
     patch_steps: 200000
     patch_stride: 100
     constrain_patches: false
