@@ -221,12 +221,14 @@ class Chapter:
         return ledger
 
     def _run(self) -> dict[str, Any]:
-        """This run so far, with the time and the models of any that it resumes."""
+        """This run so far, with the costs and the models of any that it resumes."""
         earlier = self._ledger.earlier_runs
         before = max((run["seconds"] for run in earlier), default=0)
         seconds = before + time.monotonic() - self._started
         record = run_record(self._name, self._values, self._inputs, seconds, self._commit)
         models = [model for run in (*earlier, record) for model in run["models"]]
+        for cost in ("reused_results", "peak_memory_gb"):
+            record[cost] = max(run[cost] or 0 for run in (*earlier, record)) or record[cost]
         return record | {"models": list({(x["name"], x["revision"]): x for x in models}.values())}
 
     def _final_record(self) -> dict[str, Any]:

@@ -111,6 +111,17 @@ def test_a_killed_run_resumes_elsewhere_and_asks_again_for_what_failed(project, 
     assert names(elsewhere) == ["first", "first.ipynb"]
 
 
+def test_a_resumed_run_records_what_its_earlier_part_cost(project):
+    run(project, KILL_AT="2")
+    costs = {"peak_memory_gb": 99.0, "reused_results": 7}
+    for path in project.out.glob("unfinished/*/*.parquet"):
+        rows = pd.read_parquet(path)
+        rows.attrs["run"] |= costs
+        rows.to_parquet(path)
+    assert run(project).returncode == 0
+    assert costs.items() <= record(project.out).items()
+
+
 def test_another_experiment_never_takes_up_the_parts(project):
     run(project, KILL_AT="2")
     assert run(project, "-p", "seed", 1, FAIL_AT="0").returncode == 0
