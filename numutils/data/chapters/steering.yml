@@ -232,6 +232,7 @@ claims:
     unit: points
     reproduced: 0
     min_n: 30
+    decided_by: More errors.
   - id: sinusoids-steer-better
     statement: A sinusoidal patch repairs more than other ways of supplying the answer.
     source: Paper 1, §4.2, Figure 9
