@@ -83,6 +83,7 @@ def test_the_paper_profiles_four_operations_with_one_token_results(tmp_path, twi
         assert set(tables[name]["operation"]) == {"multiplication", "division"}
     assert tables["accuracy"]["accuracy"].tolist() == [1, 0, 0.5, 0.5]
     assert tables["controls"].groupby("patch").size().tolist() == [2] * 11
+    assert "No early layer" in claims.pop("dropping-helps")["reason"]  # The model is too shallow.
     assert all(claim["measured"] is not None for claim in claims.values())
     page = (tmp_path / "steering.ipynb").read_text()
     assert "In addition, the model makes no errors" in page
