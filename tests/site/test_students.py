@@ -150,6 +150,9 @@ def server(tmp_path_factory):
             yield _listening(lab, tmp_path / "run")
         finally:
             lab.terminate()
+            with contextlib.suppress(subprocess.TimeoutExpired):
+                lab.wait(60)
+            lab.kill()  # A lab that hangs fails below, and does not stall the suite.
     assert lab.returncode == 0
 
 
