@@ -40,7 +40,7 @@ def share_replies(archives: Path, logs: Path) -> None:
                 file.write(both)
 
 
-def reopen(chapter: str, profile: str, settings: Sequence[Sequence[str]] = ()) -> None:
+def reopen(chapter: str, profile: str, settings: Sequence[Sequence[str]]) -> None:
     """Make the published measurements those of an unfinished run."""
     folder, record = stored_run(chapter)
     defaults = {name: each.default for name, each in declared(notebook_path(chapter)).items()}

@@ -7,7 +7,7 @@ lead_figure:
   figure_6: >-
     A long number is cut into pieces. Each line is a tool that tries to read an earlier piece from the
     last token alone: offset −1 is the piece before the last. Pale lines are the authors' results.
-folded: [training, sample_sizes]
+folded: [training]
 
 needs:
   - models: [model]
